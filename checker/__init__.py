@@ -1,0 +1,1 @@
+"""Deciding w ⊨ φ, and questions about whole languages."""

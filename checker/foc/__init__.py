@@ -1,0 +1,1 @@
+"""FOC[+;MOD]: the normal form, and evaluation by counting."""

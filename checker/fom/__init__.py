@@ -1,0 +1,1 @@
+"""FO(M): evaluation on blocked arrays."""

@@ -1,0 +1,1 @@
+"""LTL(Mon) and LTLTL: evaluation on packed bits."""

@@ -1,0 +1,1 @@
+"""Formulas as immutable shared graphs, their printing, and the words they speak of."""

@@ -1,0 +1,87 @@
+"""Every error that a user can cause, and the one warning."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+_EXCERPT = 100
+
+
+class KampError(Exception):
+    """Bad input, or a request that kamp cannot answer exactly. The message names the cause."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """A character of a text, which may have come from a file."""
+
+    text: str
+    offset: int
+    file: str | None = None
+
+    @property
+    def line(self) -> int:
+        return self.text.count("\n", 0, self.offset) + 1
+
+    @property
+    def column(self) -> int:
+        return self.offset - self.text.rfind("\n", 0, self.offset)
+
+    def __str__(self) -> str:
+        return f"{self.file + ', ' if self.file else ''}line {self.line}, column {self.column}"
+
+    def excerpt(self) -> str:
+        """The line, cut to the part that matters, above a caret."""
+        at = self.column - 1
+        line = self.text[self.offset - at :].partition("\n")[0].rstrip("\r")
+        start = max(0, at - _EXCERPT * 2 // 3) if len(line) > _EXCERPT else 0
+        before = "... " if start else ""
+        after = " ..." if len(line) > start + _EXCERPT else ""
+        shown = "".join(c if c.isprintable() else " " for c in line[start : start + _EXCERPT])
+        return f"  {before}{shown}{after}\n  {' ' * (len(before) + at - start)}^"
+
+
+class FormulaError(KampError):
+    """A text that is no formula. `place` has the `line` and `column` of the fault."""
+
+    def __init__(self, reason: str, place: Place | None = None) -> None:
+        super().__init__(reason, place)
+        self.reason = reason
+        self.place = place
+
+    def __str__(self) -> str:
+        if self.place is None:
+            return self.reason
+        return f"{self.place}: {self.reason}\n{self.place.excerpt()}"
+
+
+class ParseError(FormulaError):
+    """The text breaks the grammar."""
+
+
+class SortError(FormulaError):
+    """The text parses but has no meaning: an unbound variable, a product of fields, a foreign letter."""
+
+
+class WordError(KampError):
+    """A word or series that cannot be read, or lacks what the formula asks of it."""
+
+
+class FileError(KampError):
+    """A file that cannot be opened, decoded or written, or is not in the format expected."""
+
+
+class LimitError(KampError):
+    """The request would pass a stated limit of size, work or memory."""
+
+
+class UnsupportedError(KampError):
+    """The operation does not apply to this logic or this formula."""
+
+
+class UsageError(KampError):
+    """An argument or option has a value that makes no sense."""
+
+
+class KampWarning(UserWarning):
+    """The answer is right for the input as it was read, but that may not be what was meant."""

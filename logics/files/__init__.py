@@ -1,0 +1,1 @@
+"""Files of words and of series, read as people save them."""

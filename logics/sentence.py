@@ -1,0 +1,57 @@
+"""A closed formula together with all that fixes its language."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from .common import Formula
+from .first_order import LetterAt
+from .graph import find, postorder
+from .limits import Limits
+from .temporal import Field, Letter, TextCompare
+
+Logic: TypeAlias = Literal["ltl", "ltltl", "foc", "fom"]
+
+TITLES: dict[Logic, str] = {"ltl": "LTL(Mon)", "ltltl": "LTLTL", "foc": "FOC[+;MOD]", "fom": "FO(M)"}
+"""The logics, in the order in which they try to read an untagged text."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """What every evaluator, decision procedure and translation takes.
+
+    `alphabet` is None unless the user declared one. With `props`, a position holds any set of the
+    letters instead of exactly one.
+    """
+
+    logic: Logic
+    formula: Formula
+    alphabet: tuple[str, ...] | None = None
+    props: bool = False
+    limits: Limits = field(default=Limits(), compare=False)
+
+    @cached_property
+    def mentioned(self) -> tuple[str, ...]:
+        """The letters that the formula tests, sorted."""
+        tests = (node for node in postorder(self.formula) if isinstance(node, Letter | LetterAt))
+        return tuple(sorted({test.name if isinstance(test, Letter) else test.letter for test in tests}))
+
+    @property
+    def letters(self) -> tuple[str, ...]:
+        """What words are made of when an operation ranges over all of them."""
+        return self.mentioned if self.alphabet is None else self.alphabet
+
+    @cached_property
+    def numeric_fields(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(node.name for node in find(self.formula, Field)))
+
+    @cached_property
+    def text_fields(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(node.name for node in find(self.formula, TextCompare)))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that the formula reads from a table."""
+        return tuple(dict.fromkeys((*self.numeric_fields, *self.text_fields, *self.mentioned)))

@@ -1,0 +1,1 @@
+"""Words in memory: letters, traces and tables, laid end to end in batches."""

@@ -1,0 +1,66 @@
+"""The one form in which evaluators see words."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import WordError
+
+if TYPE_CHECKING:
+    from .numbers import Numbers
+
+Bools: TypeAlias = NDArray[np.bool_]
+Ints: TypeAlias = NDArray[np.int64]
+
+
+class Batch(ABC):
+    """Words laid end to end, so that one array operation covers them all. One word is a batch of one.
+
+    Every array "by position" has `size` entries, and may be the user's own: never write to it.
+    """
+
+    def __init__(self, lengths: Ints) -> None:
+        self.lengths = lengths
+        self.size = int(lengths.sum())
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.lengths) - self.lengths
+
+    @cached_property
+    def longest(self) -> int:
+        return int(self.lengths.max(initial=0))
+
+    @cached_property
+    def index(self) -> Ints:
+        """By position: i, counted from the start of its own word."""
+        index = np.arange(self.size, dtype=np.int64)
+        if len(self) > 1:
+            index -= np.repeat(self.starts, self.lengths)
+        return index
+
+    @abstractmethod
+    def holds(self, letter: str) -> Bools:
+        """By position: whether the letter, proposition or Boolean column holds."""
+
+    def numbers(self, field: str) -> Numbers:
+        """By position: the exact value of a numeric field."""
+        raise self._no_fields(field)
+
+    def text_equals(self, field: str, text: str) -> Bools:
+        """By position: whether a text field has this value."""
+        raise self._no_fields(field)
+
+    def _no_fields(self, field: str) -> WordError:
+        return WordError(
+            f"the formula reads the field {field!r}, but this word is made of letters. "
+            "Give a list of numbers, a mapping of columns, a data frame or a CSV file."
+        )
