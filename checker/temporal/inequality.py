@@ -121,7 +121,7 @@ class Inequality:
                 total += sums if weight == divisor else sums * (weight // divisor)
         floor, remainder = divmod(-self._constant * common, divisor)
         if remainder:  # No total equals the threshold, so each lies on one side of it.
-            return np.where(total > floor, self._compare(1, 0), self._compare(-1, 0))
+            return np.asarray(np.where(total > floor, self._compare(1, 0), self._compare(-1, 0)))
         return np.asarray(self._compare(total, floor))
 
     def _in_doubles(self, slices: Sequence[Numbers], count: int) -> Bools:

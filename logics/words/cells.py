@@ -82,6 +82,8 @@ def _number(cell: object, row: int) -> Fraction | None:
             return None
         case np.bool_():
             return Fraction(int(cell))
+        case np.ndarray(ndim=0) if cell.dtype.kind in "biuf" and not np.ma.is_masked(cell):
+            return _number(cell[()], row)
         case Rational():
             return Fraction(int(cell.numerator), int(cell.denominator))
     return None

@@ -71,7 +71,7 @@ class Scaled(Numbers):
         return self
 
     def approximate(self) -> Doubles:
-        return self.values * (1 / self.denominator)
+        return self.values.astype(np.float64) * (1 / self.denominator)
 
     def peak(self) -> int:
         """A bound, at least 1, on the magnitude of the integers."""

@@ -143,6 +143,8 @@ def _read(data: object, sentence: Sentence) -> tuple[Mapping[str, Column], int] 
     if not len(column):
         return dict.fromkeys(sentence.columns, ListColumn(())), 0
     first = _first_cell(column)
+    if isinstance(first, np.ndarray) and not first.ndim:
+        first = first.item()
     if isinstance(first, list | tuple | np.ndarray) and not all(isinstance(cell, str) for cell in first):
         raise WordError(_TWO_DIMENSIONS)
     if isinstance(first, Collection):
