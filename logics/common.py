@@ -101,7 +101,7 @@ class Linear(Node):
 
     def sole_term(self) -> Term | None:
         """The term that this sum merely wraps, if it does."""
-        return self.terms[0] if self.coefficients == (1,) and not self.constant else None
+        return self.terms[0] if self.coefficients == (Fraction(1),) and not self.constant else None
 
     def __add__(self, other: Summand) -> Linear:
         return linear(self, other)

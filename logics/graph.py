@@ -23,7 +23,8 @@ class _Shared(type):
 
     def __init__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> None:
         super().__init__(name, bases, namespace)
-        cls.__match_args__ = (*cls.__match_args__, *namespace.get("__annotations__", ()))  # type: ignore[misc]
+        own = namespace.get("__annotations__", ())
+        cls.__match_args__ = (*cls.__match_args__, *own)  # type: ignore[misc]
 
     def __call__(cls, *given: Any, **named: Any) -> Any:
         names = cls.__match_args__

@@ -25,7 +25,7 @@ def parse_decimal(text: str) -> Fraction:
 
 
 def too_long(number: Fraction | int) -> bool:
-    return max(abs(number.numerator), number.denominator) >= _TOO_LARGE
+    return bool(max(abs(number.numerator), number.denominator) >= _TOO_LARGE)
 
 
 def format_number(number: Fraction | int) -> str:
@@ -34,8 +34,9 @@ def format_number(number: Fraction | int) -> str:
         raise LimitError(f"a number to be printed has more than {MAX_DIGITS} digits, which is the limit")
     if number.denominator == 1:
         return str(number.numerator)
+    size = abs(Fraction(number))
     for places in range(1, 21):
-        if 10**places % number.denominator == 0 and abs(number) < 10**20:
-            whole, part = divmod(int(abs(number) * 10**places), 10**places)
+        if 10**places % size.denominator == 0 and size < 10**20:
+            whole, part = divmod(int(size * 10**places), 10**places)
             return f"{'-' if number < 0 else ''}{whole}.{part:0{places}}"
     return f"{number.numerator}/{number.denominator}"

@@ -53,14 +53,15 @@ class LetterBatch(Batch):
     def holds(self, letter: str) -> Bools:
         if letter not in self._code:
             return np.zeros(self.size, np.bool_)
-        return np.equal(self.codes, self._code[letter])
+        holds: Bools = self.codes == self._code[letter]
+        return holds
 
     def tokens(self, word: int = 0) -> list[str]:
         start = self.starts[word]
         return [self.symbols[code] for code in self.codes[start : start + self.lengths[word]].tolist()]
 
     def occurring(self) -> list[str]:
-        return [self.symbols[code] for code in np.flatnonzero(np.bincount(self.codes))]
+        return [self.symbols[code] for code in np.flatnonzero(np.bincount(self.codes)).tolist()]
 
     def first_foreign(self, alphabet: Collection[str]) -> tuple[int, int, str] | None:
         """The word, the position in it, and the first letter that is not in the alphabet."""

@@ -1,0 +1,86 @@
+"""Text to a sentence: tags, and the choice of a logic for text without one."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import cast
+
+from ..logics.common import Formula
+from ..logics.errors import FormulaError, LimitError, ParseError, SortError, UsageError
+from ..logics.first_order import Counting, Rational, Variable
+from ..logics.graph import find
+from ..logics.limits import MAX_FORMULA_CHARACTERS
+from ..logics.sentence import TITLES, Logic, Sentence
+from .first_order import FocReader, FomReader
+from .reader import OtherLogicError, Reader
+from .scope import Scope
+from .syntax import Source
+from .temporal import LtlReader, LtltlReader
+
+_READERS: dict[Logic, type[Reader]] = {r.logic: r for r in (LtlReader, LtltlReader, FocReader, FomReader)}
+_TAG = re.compile(r"(?:[\s\ufeff]|//[^\n]*\n)*+([A-Za-z]+)\s*:")
+
+
+def parse(
+    text: str | Source,
+    logic: str | None = None,
+    alphabet: tuple[str, ...] | None = None,
+    definitions: Scope | None = None,
+) -> Sentence:
+    source = Source(text) if isinstance(text, str) else text
+    if len(source.stretch) > MAX_FORMULA_CHARACTERS:
+        raise LimitError(f"the formula has over {MAX_FORMULA_CHARACTERS} characters, which is the limit")
+    if logic is not None and logic not in TITLES:
+        raise UsageError(f"there is no logic {logic!r}: choose from {', '.join(TITLES)}")
+    if tag := _TAG.match(source.stretch):
+        place = source.place(tag.start(1))
+        if tag[1].lower() not in TITLES:
+            raise ParseError(f"{tag[1]}: is no tag: choose from {', '.join(TITLES)}", place)
+        if logic not in (None, tag[1].lower()):
+            raise ParseError(f"the formula is tagged {tag[1]}, but the logic {logic} was asked for", place)
+        logic, source = tag[1].lower(), replace(source, start=source.start + tag.end())
+    scope = (definitions or Scope()).reading(source)
+    if logic is None:
+        return _infer(scope, alphabet)
+    return _read(cast(Logic, logic), scope, alphabet)
+
+
+def _read(logic: Logic, scope: Scope, alphabet: tuple[str, ...] | None) -> Sentence:
+    return Sentence(logic, _READERS[logic](alphabet).sentence(scope), alphabet)
+
+
+def _infer(scope: Scope, alphabet: tuple[str, ...] | None) -> Sentence:
+    errors = []
+    for logic in _READERS:
+        try:
+            sentence = _read(logic, scope, alphabet)
+        except FormulaError as error:
+            errors.append(error)
+            continue
+        if logic == "foc":
+            _refuse_ambiguity(sentence.formula, scope, alphabet)
+        return sentence
+    raise max(errors, key=_progress)
+
+
+def _progress(error: FormulaError) -> tuple[int, int]:
+    """A logic that parsed the whole text got further than one that did not."""
+    stage = 0 if isinstance(error, ParseError) else 1 if isinstance(error, OtherLogicError) else 2
+    return stage, error.place.offset if error.place else 0
+
+
+def _refuse_ambiguity(formula: Formula, scope: Scope, alphabet: tuple[str, ...] | None) -> None:
+    rationals = find(formula, Rational)
+    counts = (term for quantifier in find(formula, Counting) for term in quantifier.count.terms)
+    if not rationals or any(isinstance(term, Variable) for term in counts):
+        return
+    try:
+        _read("fom", scope, alphabet)
+    except FormulaError:
+        return
+    raise SortError(
+        f"start this formula with foc: or fom:, because they read it differently: {rationals[0].name} "
+        "ranges over the rationals in foc, and over the indices 0 to n-1 in fom",
+        scope.source.place(len(scope.source.stretch) - len(scope.source.stretch.lstrip())),
+    )

@@ -1,0 +1,250 @@
+"""Parse trees to nodes: what all logics share, which is `let`, connectives and linear arithmetic."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, ClassVar, TypeAlias, TypeVar
+
+from lark import Token
+
+from ..logics.common import (
+    FALSE,
+    TRUE,
+    And,
+    Compare,
+    Formula,
+    Iff,
+    Implies,
+    Linear,
+    Not,
+    Or,
+    Relation,
+    linear,
+)
+from ..logics.errors import LimitError, SortError
+from ..logics.graph import Recursion, each, run
+from ..logics.limits import MAX_DIGITS
+from ..logics.numerals import parse_decimal, too_long
+from ..logics.sentence import Logic
+from ..logics.spelling import quote
+from .scope import Macro, Scope
+from .syntax import Syntax, parse_tree
+
+T = TypeVar("T")
+Kind: TypeAlias = Callable[[Syntax, Scope], Recursion[T]]
+"""A way to read a tree: as a formula, as a term, and so on."""
+
+MAX_EXPANSIONS = 100_000
+
+_RELATIONS: dict[str, Relation] = {
+    **{"=": "=", "==": "=", "!=": "!=", "≠": "!=", "<": "<", ">": ">"},
+    **{"<=": "<=", "≤": "<=", "⩽": "<=", ">=": ">=", "≥": ">=", "⩾": ">="},
+}
+
+
+class OtherLogicError(SortError):
+    """A construct that this logic lacks and another may have."""
+
+
+class Reader:
+    """Reads one formula. A subclass for each logic supplies `atom` and `summand`."""
+
+    logic: ClassVar[Logic]
+
+    def __init__(self, alphabet: tuple[str, ...] | None) -> None:
+        self.alphabet = alphabet
+        self.open_binders: Counter[str] = Counter()
+        self._expanded: dict[tuple[object, ...], Any] = {}
+        self._trees: dict[Macro, Syntax] = {}
+        self._calls = 0
+
+    def sentence(self, scope: Scope) -> Formula:
+        return run(self.read(self.formula, parse_tree(scope.source, self.logic), scope))
+
+    def read(self, kind: Kind[T], tree: Syntax, scope: Scope) -> Recursion[T]:
+        """Read a tree as `kind`, looking through `let` and the names that it defines."""
+        while tree.data == "let":
+            name, parameters, _, value, tree = parts(tree)
+            names = tuple(map(str, parameters.children))
+            if len(set(names)) < len(names):
+                raise error(f"{name} has two parameters of one name", name, scope)
+            scope = self._with_macro(scope, name, Macro(names, scope, value))
+        macro = scope.look_up(parts(tree)[0]) if tree.data in ("name", "call") else None
+        result: T = (
+            yield self.expand(kind, macro, tree, scope) if isinstance(macro, Macro) else kind(tree, scope)
+        )
+        return result
+
+    def _with_macro(self, scope: Scope, name: str, macro: Macro) -> Scope:
+        scope = scope.define(name, macro)
+        return replace(scope, closes_over_variables=True) if self.open_binders else scope
+
+    def expand(self, kind: Kind[T], macro: Macro, use: Syntax, scope: Scope) -> Recursion[T]:
+        name, *given = parts(use)
+        if len(given) != len(macro.parameters):
+            wanted = f"{name}({', '.join(macro.parameters)})" if macro.parameters else f"just {name}"
+            raise error(f"{name} is used with {len(given)} arguments, but is defined as {wanted}", use, scope)
+        arguments = [_argument(tree, scope) for tree in given]
+        key = kind, macro, *arguments
+        if key not in self._expanded:
+            self._calls += bool(arguments)
+            if self._calls > MAX_EXPANSIONS:
+                raise LimitError(f"the definitions expand more than {MAX_EXPANSIONS} times, the limit")
+            inner = macro.scope
+            if arguments:
+                inner = replace(inner, table=None, visible=0, outer=inner)
+            for parameter, argument in zip(macro.parameters, arguments, strict=True):
+                inner = self._with_macro(inner, parameter, argument)
+            if macro not in self._trees:
+                self._trees[macro] = macro.tree or parse_tree(inner.source, self.logic)
+            self._expanded[key] = yield self.read(kind, self._trees[macro], inner)
+        result: T = self._expanded[key]
+        return result
+
+    def formula(self, tree: Syntax, scope: Scope) -> Recursion[Formula]:
+        return self.connectives(self.formula, self.atom, tree, scope)
+
+    def connectives(
+        self, operand: Kind[Formula], atom: Kind[Formula], tree: Syntax, scope: Scope
+    ) -> Recursion[Formula]:
+        def operands() -> Recursion[list[Formula]]:
+            return each(self.read(operand, part, scope) for part in parts(tree)[::2])
+
+        match tree.data:
+            case "true":
+                return TRUE
+            case "false":
+                return FALSE
+            case "negation":
+                return Not((yield self.read(operand, parts(tree)[1], scope)))
+            case "conjunction":
+                return And(tuple((yield operands())))
+            case "disjunction":
+                return Or(tuple((yield operands())))
+            case "implication":
+                return Implies(*(yield operands()))
+            case "iff":
+                return Iff(*(yield operands()))
+        result: Formula = yield atom(tree, scope)
+        return result
+
+    def atom(self, tree: Syntax, scope: Scope) -> Recursion[Formula]:
+        """A formula that is no connective."""
+        if tree.data != "comparison":
+            raise misplaced(tree, scope, "a formula")
+        sides = yield each(self.read(self.term, part, scope) for part in parts(tree)[::2])
+        return chain(Compare, sides, tree)
+
+    def term(self, tree: Syntax, scope: Scope) -> Recursion[Linear]:
+        result: Linear
+        match tree.data:
+            case "number":
+                result = linear(number(parts(tree)[0], scope))
+            case "minus":
+                result = (yield self.read(self.term, parts(tree)[1], scope)) * -1
+            case "sum":
+                first, *rest = yield each(self.read(self.term, part, scope) for part in parts(tree)[::2])
+                signs = (1 if sign == "+" else -1 for sign in parts(tree)[1::2])
+                result = linear(first, *(term * sign for term, sign in zip(rest, signs, strict=True)))
+            case "product":
+                result, *rest = yield each(self.read(self.term, part, scope) for part in parts(tree)[::2])
+                for symbol, factor in zip(parts(tree)[1::2], rest, strict=True):
+                    result = _within_limit(_multiply(result, symbol, factor, scope), tree, scope)
+            case _:
+                result = yield self.summand(tree, scope)
+        return _within_limit(result, tree, scope)
+
+    def summand(self, tree: Syntax, scope: Scope) -> Recursion[Linear]:
+        """A term that is no arithmetic."""
+        raise misplaced(tree, scope, "a term")
+
+    def whole_number(self, tree: Syntax, scope: Scope, role: str) -> Recursion[int]:
+        value: Linear = yield self.read(self.term, tree, scope)
+        if value.terms or value.constant.denominator != 1:
+            raise error(f"{role} must be a whole number", tree, scope)
+        return int(value.constant)
+
+    def letter(self, name: str, at: Syntax, scope: Scope) -> str:
+        if not name:
+            raise error("a letter cannot be empty", at, scope)
+        if self.alphabet is not None and name not in self.alphabet:
+            alphabet = ", ".join(self.alphabet[:30]) + ", ..." * (len(self.alphabet) > 30)
+            raise error(f"the letter {quote(name)} is not in the alphabet ({alphabet})", at, scope)
+        return name
+
+
+def parts(tree: Syntax) -> list[Any]:
+    return tree.children
+
+
+def error(reason: str, at: Syntax | Token, scope: Scope, kind: type[SortError] = SortError) -> SortError:
+    return kind(reason, scope.source.place(at))
+
+
+def misplaced(tree: Syntax, scope: Scope, wanted: str) -> SortError:
+    if tree.data == "call":
+        return error(f"{parts(tree)[0]}(...) is not defined here", tree, scope, OtherLogicError)
+    if tree.data == "power":
+        return error("^ is for position predicates, @(...): other terms are linear", tree, scope)
+    if wanted == "a formula":
+        return error("expected a formula, but this is a number: compare it with something", tree, scope)
+    return error(f"expected {wanted} here", tree, scope)
+
+
+def relation(symbol: str) -> Relation:
+    return _RELATIONS[symbol]
+
+
+def chain(compare: Callable[[T, Relation, T], Formula], sides: list[T], tree: Syntax) -> Formula:
+    """`a < b < c` is `a < b & b < c`."""
+    links = tuple(map(compare, sides, map(relation, parts(tree)[1::2]), sides[1:]))
+    return And(links) if len(links) > 1 else links[0]
+
+
+def number(token: Token, scope: Scope, text: str | None = None) -> Fraction:
+    try:
+        return parse_decimal(text or token.value)
+    except LimitError as limit:
+        place = scope.source.place(token)
+        raise LimitError(f"{place}: {limit}\n{place.excerpt()}") from None
+
+
+def unquote(token: Token, scope: Scope, skip: int = 0) -> str:
+    """The letter in `"(0"`, or after the first `skip` characters of `Q_a`, `Q_{a}` or `#"(0"`."""
+    text: str = token.value[skip:]
+    if not text.startswith('"'):
+        return text.strip("{}")
+    try:
+        return str(json.loads(text, strict=False))
+    except ValueError:
+        raise error('inside quotes, write a backslash as \\\\ and a quote as \\"', token, scope) from None
+
+
+def _argument(tree: Syntax, scope: Scope) -> Macro:
+    """An argument that is only passed on stays the same object, so that equal calls are read once."""
+    passed_on = scope.look_up(parts(tree)[0]) if tree.data == "name" else None
+    return passed_on if isinstance(passed_on, Macro) and not passed_on.parameters else Macro((), scope, tree)
+
+
+def _multiply(left: Linear, symbol: Token, right: Linear, scope: Scope) -> Linear:
+    if symbol in ("%", "div"):
+        hint = "use MOD_m^r(...) in foc and fom, or a position predicate such as @(i % 2 = 0) in ltl"
+        raise error(f"the term is not linear with {symbol}: {hint}", symbol, scope)
+    if right.terms and (left.terms or symbol == "/"):
+        raise error("the term is not linear: it can be multiplied or divided only by a number", symbol, scope)
+    if symbol != "/":
+        return right * left.constant if right.terms else left * right.constant
+    if not right.constant:
+        raise error("division by zero", symbol, scope)
+    return left * (1 / right.constant)
+
+
+def _within_limit(terms: Linear, tree: Syntax, scope: Scope) -> Linear:
+    if any(map(too_long, (terms.constant, *terms.coefficients))):
+        place = scope.source.place(tree)
+        raise LimitError(f"{place}: a number here has over {MAX_DIGITS} digits, the limit\n{place.excerpt()}")
+    return terms

@@ -1,0 +1,133 @@
+"""Reads LTL(Mon) and LTLTL."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+
+from lark import Token
+
+from ..logics import temporal as t
+from ..logics.common import FALSE, RELATIONS, TRUE, And, Compare, Formula, Linear, linear
+from ..logics.graph import Recursion, each
+from ..logics.spelling import OPERATOR, SUPERSCRIPTS, backtick
+from .positions import PositionReader
+from .reader import OtherLogicError, error, number, parts, relation, unquote
+from .scope import Scope
+from .syntax import Syntax
+
+_SYMBOLS = str.maketrans("□◇◊○◯w", "GFFXXW")
+_DIGITS = str.maketrans(SUPERSCRIPTS, "0123456789")
+_BINARY_MINUS = re.compile(r"[-−]\S|\s+[-−]\s")
+
+
+class LtlReader(PositionReader):
+    logic = "ltl"
+
+    def atom(self, tree: Syntax, scope: Scope) -> Recursion[Formula]:
+        result: Formula
+        match tree.data:
+            case "binary":
+                left, right = yield each(self.read(self.formula, part, scope) for part in parts(tree)[::2])
+                result = t.SPANS[parts(tree)[1]](left, right)
+            case "temporal":
+                run, *bounds, body = parts(tree)
+                *outer, innermost = OPERATOR.findall(run.translate(_SYMBOLS))
+                if not bounds and _BINARY_MINUS.match(scope.source.text, scope.source.start + run.end_pos):
+                    hint = f"write {run}(-...) for the operator, or {backtick(run)} for a field"
+                    raise error(f"{run} before a minus could be two things: {hint}", run, scope)
+                result = _apply(innermost, (yield self.read(self.formula, body, scope)), bounds, scope)
+                for symbol in reversed(outer):
+                    result = _apply(symbol, result, [], scope)
+            case "comparison":
+                result = yield self.constraint(tree, scope)
+            case _:
+                result = yield super().atom(tree, scope)
+        return result
+
+    def constraint(self, tree: Syntax, scope: Scope) -> Recursion[Formula]:
+        reason = "ltl has no comparisons: ltltl compares fields, and @(...) compares i and n"
+        raise error(reason, parts(tree)[1], scope, OtherLogicError)
+
+
+def _apply(symbol: str, body: Formula, bounds: list[Syntax], scope: Scope) -> Formula:
+    numbers = [_bound(token, scope) for tree in bounds for token in parts(tree)]
+    match numbers:
+        case []:
+            return t.STEPS[symbol](body) if symbol in t.STEPS else t.SWEEPS[symbol](body)
+        case [steps] if symbol in t.STEPS:
+            return t.STEPS[symbol](body, steps) if steps else body
+        case [low, high] if symbol in t.SWEEPS:
+            if low > high:
+                raise error(f"the bounds [{low},{high}] are in the wrong order", bounds[0], scope)
+            return t.SWEEPS[symbol](body, low, high)
+    example = f"{symbol}^3" if symbol in t.STEPS else f"{symbol}[1,3]"
+    raise error(f"{symbol} takes its bounds in the form {example}", bounds[0], scope)
+
+
+def _bound(token: Token, scope: Scope) -> int:
+    value = number(token, scope, token.translate(_DIGITS))
+    if value.denominator != 1:
+        raise error("a bound must be a whole number", token, scope)
+    return int(value)
+
+
+class LtltlReader(LtlReader):
+    logic = "ltltl"
+
+    def atom(self, tree: Syntax, scope: Scope) -> Recursion[Formula]:
+        if tree.data == "backticked":
+            return t.Letter(self.letter(self.field_name(tree, scope), tree, scope))
+        result: Formula = yield super().atom(tree, scope)
+        return result
+
+    def constraint(self, tree: Syntax, scope: Scope) -> Recursion[Formula]:
+        sides = yield each(self.read(self._side, part, scope) for part in parts(tree)[::2])
+        links = tuple(_link(*link, scope) for link in zip(sides, parts(tree)[1::2], sides[1:], strict=False))
+        return And(links) if len(links) > 1 else links[0]
+
+    def _side(self, tree: Syntax, scope: Scope) -> Recursion[Linear | str]:
+        if tree.data == "string":
+            return unquote(parts(tree)[0], scope)
+        result: Linear = yield self.term(tree, scope)
+        return result
+
+    def summand(self, tree: Syntax, scope: Scope) -> Recursion[Linear]:
+        match tree.data, parts(tree):
+            case "name" | "backticked", _:
+                return linear(t.Field(self.field_name(tree, scope)))
+            case "cell", [_, row]:
+                offset = yield self.whole_number(row, scope, "an offset")
+                return linear(t.Field(self.field_name(tree, scope), offset, offset))
+            case "call", ["sum" | "avg" as function, window]:
+                field: t.Field = yield self.read(self._window, window, scope)
+                return linear(field) * Fraction(1, field.last - field.first + 1 if function == "avg" else 1)
+            case "window", _:
+                raise error("a window of rows stands inside sum(...) or avg(...)", tree, scope)
+            case "true" | "false", _:
+                raise error("a Boolean column stands bare: write flag or !flag", tree, scope)
+        result: Linear = yield super().summand(tree, scope)
+        return result
+
+    def _window(self, tree: Syntax, scope: Scope) -> Recursion[t.Field]:
+        if tree.data != "window":
+            raise error("sum and avg take a window of rows, as in sum(x[0..6])", tree, scope)
+        first, last = yield each(self.whole_number(row, scope, "an offset") for row in parts(tree)[1:])
+        if first > last:
+            raise error(f"the window {first}..{last} is in the wrong order", tree, scope)
+        return t.Field(self.field_name(tree, scope), first, last)
+
+
+def _link(left: Linear | str, symbol: Token, right: Linear | str, scope: Scope) -> Formula:
+    how = relation(symbol)
+    match left, right:
+        case Linear() as left, Linear() as right:
+            if left.terms or right.terms:
+                return Compare(left, how, right)
+            # Like every constraint, one between plain numbers is false on the empty word.
+            return t.Eventually(TRUE) if RELATIONS[how](left.constant, right.constant) else FALSE
+        case (Linear() as cell, str(text)) | (str(text), Linear() as cell):
+            field = cell.sole_term()
+            if isinstance(field, t.Field) and field.first == field.last and how in ("=", "!="):
+                return t.TextCompare(field.name, field.first, "=" if how == "=" else "!=", text)
+    raise error('a text is compared with one field, by = or !=, as in weather = "rain"', symbol, scope)

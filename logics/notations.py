@@ -1,0 +1,113 @@
+"""How symbols and names are spelt in ASCII, in Unicode and in LaTeX."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import ClassVar, Literal, TypeAlias
+
+from .numerals import format_number
+from .spelling import backtick, is_name, is_word, quote
+
+Style: TypeAlias = Literal["ascii", "unicode", "latex"]
+
+
+class Notation:
+    """ASCII. The other notations replace its symbols."""
+
+    symbols: ClassVar[Mapping[str, str]] = {"end ^": ""}
+    space = " "
+
+    def __call__(self, symbol: str) -> str:
+        return self.symbols.get(symbol, symbol)
+
+    def number(self, value: Fraction | int) -> str:
+        return format_number(value).replace("-", self("-"))
+
+    def text(self, text: str) -> str:
+        return quote(text)
+
+    def variable(self, name: str) -> str:
+        return name
+
+    def subscript(self, letter: str) -> str:
+        """A letter after `Q_` or `#`."""
+        return letter if is_word(letter) else quote(letter)
+
+    def letter(self, name: str) -> str:
+        return name if is_name(name) else f"Q_{name}" if name.isdecimal() else quote(name)
+
+    def field(self, name: str) -> str:
+        return name if is_name(name) else backtick(name)
+
+    def word(self, keyword: str) -> str:
+        """An operator or function that is spelt in letters."""
+        return keyword
+
+    def script(self, mark: str, script: str) -> str:
+        return mark + script
+
+    def counting(self, relation: str) -> tuple[str, str]:
+        """What stands before and after the count of a counting quantifier."""
+        return f"exists{relation}", " "
+
+
+class _Unicode(Notation):
+    symbols: ClassVar[Mapping[str, str]] = {
+        **{"true": "⊤", "false": "⊥", "!": "¬", "&": "∧", "|": "∨", "->": "→", "<->": "↔"},
+        **{"!=": "≠", "<=": "≤", ">=": "≥", "*": "·", "-": "−", "exists ": "∃", "forall ": "∀", "end ^": ""},
+    }
+
+    def counting(self, relation: str) -> tuple[str, str]:
+        return f"∃^{{{self(relation)}", "}"
+
+
+_LATEX_ESCAPES = str.maketrans(
+    {c: "\\" + c for c in "#$%&_{}"}
+    | {"\\": r"\backslash{}", "^": r"\hat{}", "~": r"\sim{}", " ": r"\ ", "'": r"\prime{}"}
+)
+
+
+class _Latex(Notation):
+    """For math mode. It needs no package."""
+
+    symbols: ClassVar[Mapping[str, str]] = {
+        **{"true": r"\top", "false": r"\bot", "!": r"\lnot ", "&": r"\land", "|": r"\lor"},
+        **{"->": r"\rightarrow", "<->": r"\leftrightarrow", "!=": r"\neq", "<=": r"\leq", ">=": r"\geq"},
+        **{"*": r" \cdot ", "%": r"\bmod", "div": r"\mathbin{\mathrm{div}}", "#": r"\#", "..": r"\ldots "},
+        **{"exists ": r"\exists ", "forall ": r"\forall ", ". ": r".\, ", "^": "^{", "end ^": "}"},
+    }
+    space = r"\;"
+
+    def number(self, value: Fraction | int) -> str:
+        top, _, bottom = format_number(abs(Fraction(value))).partition("/")
+        return "-" * (value < 0) + (rf"\frac{{{top}}}{{{bottom}}}" if bottom else top)
+
+    def text(self, text: str) -> str:
+        return rf"\mathtt{{{quote(text)[1:-1].translate(_LATEX_ESCAPES)}}}"
+
+    def variable(self, name: str) -> str:
+        stem = name.rstrip("0123456789")
+        if len(stem) == 1 and stem.isalpha():
+            return stem if stem == name else f"{stem}_{{{name[1:]}}}"
+        return rf"\mathit{{{name.translate(_LATEX_ESCAPES)}}}"
+
+    def subscript(self, letter: str) -> str:
+        return letter if len(letter) == 1 and letter.isalnum() else self.text(letter)
+
+    def letter(self, name: str) -> str:
+        return self.variable(name) if is_name(name) else self.text(name)
+
+    field = letter
+
+    def word(self, keyword: str) -> str:
+        return rf"\mathsf{{{keyword.translate(_LATEX_ESCAPES)}}}"
+
+    def script(self, mark: str, script: str) -> str:
+        return f"{mark}{{{script}}}"
+
+    def counting(self, relation: str) -> tuple[str, str]:
+        return rf"\exists^{{{self(relation)} ", "} "
+
+
+NOTATIONS: dict[Style, Notation] = {"ascii": Notation(), "unicode": _Unicode(), "latex": _Latex()}

@@ -1,0 +1,69 @@
+"""Formulas as text that grows with the shared graph and, but for LaTeX, parses back to the same node."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+from .common import Formula
+from .first_order import Variable
+from .graph import Node, postorder
+from .layout import Operand, Piece, lay_out
+from .notations import NOTATIONS, Notation, Style
+from .temporal import Field, Letter, TextCompare
+
+_WORTH_A_NAME = 16
+"""A repeated subformula of fewer nodes than this is easier to read written out."""
+
+
+def show(node: Node, style: Style = "ascii", between_lets: str = " ") -> str:
+    s = NOTATIONS[style]
+    names = _names(node)
+    let, in_ = s.word("let") + s.space, s.space + s.word("in") + between_lets.replace(" ", s.space)
+    lets = (f"{let}{s.variable(name)} = {''.join(_text(n, s, names))}{in_}" for n, name in names.items())
+    return "".join([*lets, *_text(node, s, names)])
+
+
+def abbreviate(
+    node: Node, width: int = 60, style: Style = "ascii", names: Mapping[Node, str] | None = None
+) -> str:
+    """The start of the text, for a message or a label. Proper subformulas in `names` go by name."""
+    text = ""
+    for piece in _text(node, NOTATIONS[style], names or {}):
+        text += piece
+        if len(text) > width:
+            return text[: width - 3] + "..."
+    return text
+
+
+def _text(root: Node, s: Notation, names: Mapping[Node, str]) -> Iterator[str]:
+    stack: list[Piece] = [Operand(root)]
+    while stack:
+        piece = stack.pop()
+        if isinstance(piece, str):
+            yield piece
+        elif piece.node in names and piece.node is not root:
+            yield piece.gap + s.variable(names[piece.node])
+        else:
+            level, pieces = lay_out(piece.node, s)
+            stack += [")", *pieces[::-1], "("] if level < piece.level else [*pieces[::-1], piece.gap]
+
+
+def _names(root: Node) -> dict[Node, str]:
+    """A `let` name for each large subformula that would be written more than once, innermost first."""
+    nodes = postorder(root)
+    size: dict[Node, int] = {}
+    for node in nodes:
+        size[node] = min(1 + sum(size[child] for child in node.children), _WORTH_A_NAME)
+    written = Counter([root])
+    named = []
+    for node in reversed(nodes):
+        if written[node] > 1 and size[node] == _WORTH_A_NAME and isinstance(node, Formula):
+            named.append(node)
+            written[node] = 1
+        for child in node.children:
+            written[child] += written[node]
+    taken = {node.name for node in nodes if isinstance(node, Letter | Field | TextCompare | Variable)}
+    fresh = (name for k in count(1) if (name := f"f{k}") not in taken)
+    return dict(zip(reversed(named), fresh, strict=False))
