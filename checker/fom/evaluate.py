@@ -124,7 +124,7 @@ def _run(plan: Plan, letters: Callable[[str], Bools], words: int) -> Array:
 def _fill(
     node: Node, plan: Plan, tables: Mapping[Node, Array], letters: Callable[[str], Bools], words: int
 ) -> Array:
-    """The table of a quantifier whose body is too wide to hold, added up block by block."""
+    """A table whose operands are too wide to hold, added up block by block."""
     steps, sides = plan.blocks[node].steps, plan.blocks[node].sides
     kind = np.bool_ if isinstance(node, Formula) else integer_type(plan.magnitude[node])
     table = np.zeros((words, *[plan.n] * len(node.free)), kind)

@@ -24,7 +24,7 @@ MAX_FREE_VARIABLES = 30
 """Parts of NumPy stop at 32 axes. One is for the words and one for a prefix sum."""
 
 _TABLE_BLOCKS = 64
-"""A quantifier's result is worth keeping whole up to this many blocks: it is dear to compute again."""
+"""What is dear to compute again for each block is kept whole, up to the size of this many blocks."""
 
 _CALL = 5000
 """The steps that one operator costs, however small its arrays."""
@@ -82,6 +82,7 @@ class Plan:
                 f"and the limit is {MAX_FREE_VARIABLES}. Use fewer variables, by binding names again."
             )
         self.n = n
+        self.widest = widest
         self.block = block
         self.magnitude = magnitudes(nodes, n)
         self.blocks: dict[Node, Blocks] = {}
@@ -113,7 +114,8 @@ class Plan:
         return math.prod(sides[v] if v in piece.cut else self.n for v in piece.node.free)
 
     def _is_table(self, node: Node) -> bool:
-        room = self.block * (_TABLE_BLOCKS if isinstance(node, fo.Binder) else 1)
+        dear = isinstance(node, fo.Binder | fo.LetterAt | fo.Bit | fo.Mod) and len(node.free) < self.widest
+        room = self.block * (_TABLE_BLOCKS if dear else 1)
         return len(node.free) <= 1 or self._whole(node) <= room
 
     def _tables_under(self, node: Node) -> Sequence[Node]:
