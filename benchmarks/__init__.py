@@ -1,0 +1,1 @@
+"""Speed targets, measured through the public API. Run `python -m benchmarks`."""
