@@ -1,7 +1,7 @@
 """Quantifier-free linear arithmetic over class counts, simplified as it is built.
 
 A formula here is made of `Constant`, `Not`, `And` and `Iff` over `Atom`s and over the letter and MOD
-tests of position variables that are bound further out.
+tests of position variables that are bound further out. Only `eliminate.instantiate` leaves an `Exists`.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 from ...logics.common import FALSE, TRUE, And, Constant, Formula, Iff, Not, Relation, Term, conjoin, negate
-from ...logics.first_order import Rational
+from ...logics.first_order import Exists, Rational
 from ...logics.graph import Node
 from ...logics.limits import Limits
 
@@ -202,6 +202,8 @@ def rebuild(node: Node, value: Callable[[Node], Any]) -> Formula | Sum:
             return both(map(value, operands))
         case Iff(left, right):
             return same(value(left), value(right))
+        case Exists(variable, body):
+            return Exists(variable, value(body))
         case Guarded(guard, amount):
             return guarded(value(guard), amount)
         case Atom():

@@ -53,7 +53,16 @@ def eliminate(
     sentence: Sentence, budget: Budget, solver: bool, sizes: Sequence[int] | None = None
 ) -> Formula:
     """The sentence without quantifiers, over `Size` and `Guarded` terms; given `sizes`, a `Constant`."""
-    result: Formula = fold(sentence.formula, _Translation(sentence, budget, solver, sizes).of, _parts)
+    translation = _Translation(
+        sentence, budget, sizes, lambda x, body: Eliminator(x, budget, solver).exists(body)
+    )
+    result: Formula = fold(sentence.formula, translation.of, _parts)
+    return result
+
+
+def instantiate(sentence: Sentence, budget: Budget, sizes: Sequence[int]) -> Formula:
+    """What the sentence says of one vector of class sizes, with its rational quantifiers kept."""
+    result: Formula = fold(sentence.formula, _Translation(sentence, budget, sizes, Exists).of, _parts)
     return result
 
 
@@ -62,10 +71,16 @@ def _parts(node: Node) -> Sequence[Node]:
 
 
 class _Translation:
-    def __init__(self, sentence: Sentence, budget: Budget, solver: bool, sizes: Sequence[int] | None) -> None:
+    def __init__(
+        self,
+        sentence: Sentence,
+        budget: Budget,
+        sizes: Sequence[int] | None,
+        bind: Callable[[Rational, Formula], Formula],
+    ) -> None:
         self.classes = classes_of(sentence)
         self.budget = budget
-        self.solver = solver
+        self.bind = bind
         self.sizes: list[tuple[int, Size | One]] = [
             (1, Size(k)) if sizes is None else (sizes[k], ONE) for k in range(len(self.classes))
         ]
@@ -99,7 +114,7 @@ class _Translation:
 
     def _exists(self, variable: Variable, body: Formula) -> Formula:
         if isinstance(variable, Rational):
-            return Eliminator(variable, self.budget, self.solver).exists(body)
+            return self.bind(variable, body) if variable in body.free else body
         return atom(self._count(variable, body), ">")
 
     def _count(self, position: Variable, body: Formula) -> Sum:

@@ -18,7 +18,7 @@ from ...logics.words.batch import Batch, Bools, Ints
 from ...logics.words.letters import LetterBatch
 from .arithmetic import STEPS_PER_NODE, Atom, Budget, Guarded, Size
 from .classes import Classes, classes_of, per_sentence
-from .eliminate import eliminate
+from .eliminate import eliminate, instantiate
 
 _CELLS = 1 << 22
 """How many numbers one block of words may hold at a time."""
@@ -65,13 +65,18 @@ def _quantifier_free(sentence: Sentence) -> list[Node] | None:
 
 
 def _insert(sentence: Sentence, sizes: Ints) -> Bools:
-    """Eliminate afresh for each vector of counts: with numbers in their place, most atoms vanish."""
+    """Solve afresh for each vector of counts: by Z3, or where it gives up by elimination."""
+    from .z3_step import decide
+
     count = sizes.shape[1]
     verdicts = np.zeros(count, np.bool_)
     steps = 0
     for k, vector in enumerate(sizes.T):
         budget = Budget(sentence.limits)
-        verdicts[k] = eliminate(sentence, budget, solver=True, sizes=vector.tolist()) is TRUE
+        verdict = decide(instantiate(sentence, budget, vector.tolist()), budget)
+        if verdict is None:
+            verdict = eliminate(sentence, budget, solver=True, sizes=vector.tolist()) is TRUE
+        verdicts[k] = verdict
         steps += budget.steps
         task = f"solving the sentence for each of {roughly(count)} vectors of counts"
         sentence.limits.allow_work(steps * count // (k + 1), task)
@@ -148,7 +153,7 @@ def class_sizes(classes: Classes, batch: Batch) -> Iterator[Ints]:
 def _class_numbers(classes: Classes, batch: Batch) -> NDArray[Any]:
     """By position: its class."""
     kind = np.min_scalar_type(len(classes))
-    codes: NDArray[Any] = _letter_numbers(classes, batch).astype(kind, copy=False)
+    codes = _letter_numbers(classes, batch).astype(kind, copy=False)
     if classes.phases > 1 and batch.size:
         phases = np.resize(classes.phase_of[: batch.longest].astype(kind), batch.longest)
         codes *= classes.phases
@@ -163,6 +168,7 @@ def _letter_numbers(classes: Classes, batch: Batch) -> NDArray[Any]:
     """By position: the place of its letter in `classes.letters`."""
     named = [letter for letter in classes.letters if letter is not None]
     kind = np.min_scalar_type(len(named))
+    codes: NDArray[Any]
     if isinstance(batch, LetterBatch) and len(named) > _FEW_CLASSES:
         rank = {letter: k for k, letter in enumerate(named)}
         codes = np.array([rank.get(symbol, len(named)) for symbol in batch.symbols], kind)[batch.codes]

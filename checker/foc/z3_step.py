@@ -1,6 +1,7 @@
 """One clean elimination step in Z3: a single ∃ that really occurs, over connectives and real atoms.
 
 Z3's tactics answer wrongly on some other inputs (docs/normal-form.md), so they get nothing else.
+A closed formula goes to the default solver instead.
 """
 
 from __future__ import annotations
@@ -12,14 +13,15 @@ from typing import Any
 import z3
 
 from ...logics.common import FALSE, TRUE, And, Constant, Formula, Iff, Not, Relation, Term, negate
-from ...logics.first_order import Rational
-from ...logics.graph import Node, Recursion, each, run
-from .arithmetic import ONE, Atom, Budget, atom, both, either, weight
+from ...logics.first_order import Exists, Rational
+from ...logics.graph import Node, Recursion, each, postorder, run
+from .arithmetic import ONE, Atom, Budget, Guarded, atom, both, either, weight
 
 RESOURCE_LIMIT = 500_000
 """In Z3's own deterministic units, so that the result does not depend on the machine's speed."""
 
 _MOST_WEIGHT = 400  # Z3 recurses on depth, and larger steps seldom end within the resource limit.
+_MOST_CLOSED_WEIGHT = 3000
 _NODES_PER_CALL = 500
 _RELATIONS: dict[int, Relation] = {
     z3.Z3_OP_EQ: "=",
@@ -55,12 +57,29 @@ def project(x: Rational, nodes: list[Node], budget: Budget) -> Formula | None:
         return None
 
 
+def decide(closed: Formula, budget: Budget) -> bool | None:
+    """The truth of a formula without free variables or `Size`s, or None if Z3 gives up."""
+    nodes = [node for node in postorder(closed) if not isinstance(node, Rational) and node is not ONE]
+    if weight(nodes) > _MOST_CLOSED_WEIGHT:
+        return None
+    budget.spend(_NODES_PER_CALL, "solving the sentence for one vector of counts")
+    step = _Step()
+    solver = z3.Solver(ctx=step.context)
+    solver.set("rlimit", RESOURCE_LIMIT)
+    try:
+        solver.add(step.write(nodes))
+        outcome = solver.check()
+    except (z3.Z3Exception, ValueError):
+        return None
+    return None if outcome == z3.unknown else bool(outcome == z3.sat)
+
+
 class _Step:
     """Terms become real constants, and subformulas without x Boolean ones."""
 
     def __init__(self) -> None:
         self.context = z3.Context()
-        self.written: dict[Node, Any] = {}
+        self.written: dict[Node, Any] = {ONE: z3.RealVal(1, self.context)}
         self.meaning: dict[int, Any] = {}
 
     def name(self, node: Node) -> Any:
@@ -74,6 +93,12 @@ class _Step:
         for node in nodes:
             parts = [self.name(child) for child in node.children]
             match node:
+                case Constant(value):
+                    self.written[node] = z3.BoolVal(value, self.context)
+                case Exists():
+                    self.written[node] = z3.Exists(parts[:1], parts[1])
+                case Guarded():
+                    self.written[node] = z3.If(*parts, 0, self.context)
                 case Not():
                     self.written[node] = z3.Not(*parts)
                 case And():

@@ -93,7 +93,13 @@ def rational_sentence(rng, guards):
 
     formula = body(rng.randint(1, 3))
     for x in variables:
-        formula = rng.choice([fo.Exists, fo.Forall])(x, formula)
+        # Bounds keep the answer from being a constant.
+        bounds = c.And(
+            (c.compare(c.linear(fo.letter_count("b"), -2), "<", x), c.compare(x, "<=", c.Length()))
+        )
+        formula = rng.choice(
+            [fo.Exists(x, c.And((bounds, formula))), fo.Forall(x, c.Implies(bounds, formula))]
+        )
     return Sentence("foc", formula)
 
 
@@ -108,6 +114,8 @@ def test_z3_substitution_and_inserted_counts_agree(monkeypatch):
         if seed % 7 == 0:
             with monkeypatch.context() as patch:
                 patch.setattr(evaluate, "_quantifier_free", lambda _: None)
+                assert fast(sentence, SHORT) == expected, seed
+                patch.setattr(z3_step, "decide", lambda *_: None)
                 assert fast(sentence, SHORT) == expected, seed
     assert sum(answer not in (None, c.TRUE, c.FALSE) for answer in answers) > 10
 
@@ -181,6 +189,14 @@ def test_checking_outlasts_the_normal_form():
     assert len(set(expected)) == 2
     with pytest.raises(LimitError, match="steps"):
         normal_form(sentence)
+
+
+def test_many_rational_variables_are_solved_word_by_word():
+    triples = zip("abcdefgh", "bcdefgha", "defghabc", strict=True)
+    system = " & ".join(f"{u} + 2*{v} - {w} < #a & 3*{u} - {v} + {w} > #b" for u, v, w in triples)
+    sentence = foc(f"exists a b c d e f g h. {system}")
+    # The system is cyclic and convex, so it has a solution only if it has one with all variables equal.
+    assert fast(sentence, SHORT) == [3 * w.count("a") > 2 * w.count("b") for w in SHORT]
 
 
 def test_blocks_of_words_and_long_words(monkeypatch):
