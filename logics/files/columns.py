@@ -1,0 +1,101 @@
+"""The columns of a table that was read from a file."""
+
+from __future__ import annotations
+
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from itertools import accumulate
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..numerals import format_number
+from ..words.batch import Bools
+from ..words.cells import BadCell, as_text
+from ..words.columns import CodedColumn, Column, ListColumn
+from ..words.numbers import Numbers, concatenate
+from .arrow import Cells, empty, equal_to, to_numpy
+
+T = TypeVar("T")
+
+
+class TextColumn(Column):
+    """Cells as they were written, in blocks. `numbers` holds their values if those have been read."""
+
+    def __init__(self, blocks: Sequence[Cells], numbers: Numbers | None = None) -> None:
+        self._blocks = blocks
+        self._starts = list(accumulate(map(len, blocks), initial=0))
+        self._numbers = numbers
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def numbers(self) -> Numbers:
+        if self._numbers is not None:
+            return self._numbers
+        return concatenate(self._each(lambda cells: _coded(cells).numbers()))
+
+    def booleans(self) -> Bools:
+        return np.concatenate([np.zeros(0, np.bool_), *self._each(lambda cells: _coded(cells).booleans())])
+
+    def equals(self, text: str) -> Bools:
+        """An accent matches whether it is stored with its letter or, as macOS does, after it."""
+        decomposed = unicodedata.normalize("NFD", text)
+
+        def compare(cells: Cells) -> Bools:
+            if (missing := empty(cells)).any():
+                as_text("", int(missing.argmax()))
+            return equal_to(cells if text.isascii() else pc.utf8_normalize(cells, "NFD"), decomposed)
+
+        return np.concatenate([np.zeros(0, np.bool_), *self._each(compare)])
+
+    def cell(self, k: int) -> str:
+        block = bisect_right(self._starts, k) - 1
+        return str(self._blocks[block][int(k) - self._starts[block]].as_py())
+
+    def texts(self) -> Iterable[str]:
+        return (text for cells in self._blocks for text in pc.unique(cells).to_pylist())
+
+    def _each(self, convert: Callable[[Cells], T]) -> list[T]:
+        converted: list[T] = []
+        try:
+            for cells in self._blocks:
+                converted.append(convert(cells))
+        except BadCell as bad:
+            raise BadCell(self._starts[len(converted)] + bad.row, bad.reason) from None
+        return converted
+
+
+def _coded(cells: Cells) -> Column:
+    coded = pc.dictionary_encode(cells)
+    codes = to_numpy(pc.cast(coded.indices, pa.int64()), np.int64)
+    return CodedColumn(codes, ListColumn(coded.dictionary.to_pylist()))
+
+
+class NumberColumn(Column):
+    """A column that the formula reads only as numbers. Its text is dropped, to halve the memory."""
+
+    def __init__(self, numbers: Numbers) -> None:
+        self._numbers = numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def numbers(self) -> Numbers:
+        return self._numbers
+
+    def booleans(self) -> Bools:
+        return self._listed().booleans()
+
+    def equals(self, text: str) -> Bools:
+        return self._listed().equals(text)
+
+    def cell(self, k: int) -> str:
+        return format_number(self._numbers.exact(k))
+
+    def _listed(self) -> Column:
+        return ListColumn([Fraction(*ratio) for ratio in self._numbers.ratios()])

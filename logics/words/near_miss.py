@@ -1,0 +1,121 @@
+"""A warning for words that were probably meant to hold the formula's letters, and do not."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+import warnings
+from collections.abc import Collection, Iterable, Sequence
+
+from ..errors import KampWarning
+from ..sentence import Sentence
+from .batch import Batch
+from .letters import LetterBatch, TraceBatch
+
+_GLANCE = 4096
+_SEPARATORS = re.compile(r"""[,;|"'\[\]]""")
+
+
+def warn_of_near_misses(sentence: Sentence, batches: Iterable[Batch]) -> None:
+    """Warn, once, if a letter occurs in no word and a near miss does, or if commas were read as letters."""
+    worded = [batch for batch in batches if isinstance(batch, LetterBatch | TraceBatch) and batch.size]
+    if not worded or not sentence.mentioned:
+        return
+    glanced = set[str]().union(*map(_glance, worded))
+    missing = [
+        letter
+        for letter in sentence.mentioned
+        if letter not in glanced and not any(batch.holds(letter).any() for batch in worded)
+    ]
+    message = _separator_as_letter(sentence, worded, glanced)
+    if missing and message is None:
+        message = _first_miss(missing, sentence.letters, worded)
+    if message is not None:
+        warnings.warn(message, KampWarning, stacklevel=3)
+
+
+def _glance(batch: LetterBatch | TraceBatch) -> Collection[str]:
+    """The letters near the start, which are nearly always all of them."""
+    if isinstance(batch, TraceBatch):
+        return batch.occurring()
+    return [batch.symbols[code] for code in set(batch.codes[:_GLANCE].tolist())]
+
+
+def _separator_as_letter(sentence: Sentence, batches: Sequence[Batch], glanced: set[str]) -> str | None:
+    """`a,b,a` is five letters and `a, b, a` has the letter `a,`, though every letter may occur as well."""
+    for mark in ",;":
+        if any(mark in letter for letter in sentence.letters):
+            continue
+        glued = next((letter + mark for letter in sentence.mentioned if letter + mark in glanced), None)
+        if glued or (mark in glanced and any(_alternates(batch, mark) for batch in batches)):
+            return f"{glued or mark!r} was read as a letter. Separate letters with spaces, not with {mark!r}."
+    return None
+
+
+def _alternates(batch: Batch, mark: str) -> bool:
+    """Whether the first word of several letters has the mark at every other position."""
+    if not isinstance(batch, LetterBatch):
+        return False
+    word = int((batch.lengths > 2).argmax())
+    codes = batch.codes[batch.starts[word] :][: min(batch.lengths[word], _GLANCE)]
+    return {batch.symbols[code] for code in codes[1::2].tolist()} == {mark}
+
+
+def _first_miss(
+    missing: Sequence[str], letters: Collection[str], batches: Sequence[LetterBatch | TraceBatch]
+) -> str | None:
+    occurring = dict.fromkeys(token for batch in batches for token in batch.occurring())
+    strangers = [token for token in occurring if token not in letters]
+    folded = {fold_text(token): token for token in strangers}
+    pieces = {piece: token for token in strangers for piece in _SEPARATORS.split(token)}
+    characters = {character: token for token in strangers for character in set(token)}
+    for letter in missing:
+        start = f"the letter {letter!r} occurs in no word, but"
+        if token := folded.get(fold_text(letter)):
+            return f"{start} {token!r} does. Letters must match exactly, in case too."
+        if token := pieces.get(letter):
+            return f"{start} the token {_short(token)!r} does. Separate letters with spaces alone."
+        if token := _glued(letter, letters, strangers, characters):
+            return (
+                f"{start} it is part of the token {_short(token)!r}. "
+                "These words are split at white space, so put a space between all letters."
+            )
+        if len(letter) > 1 and any(_spelled_out(letter, batch) for batch in batches):
+            return f"{start} its characters do, each as a letter of its own. Give it as one token."
+    return None
+
+
+def _glued(
+    letter: str, letters: Collection[str], strangers: Sequence[str], characters: dict[str, str]
+) -> str | None:
+    """A token that looks like several letters run together. `grant` is no near miss of `a`."""
+    if letter[:1] not in characters:
+        return None
+    ordered = sorted(letters, key=len, reverse=True)
+    for token in strangers:
+        if letter in token:
+            rest = token
+            for known in ordered:
+                rest = rest.replace(known, "")
+            if not rest or (len(letter) == 1 and len(set(rest)) == 1):
+                return token
+    return None
+
+
+def _spelled_out(letter: str, batch: Batch) -> bool:
+    if batch.size < len(letter):
+        return False
+    starts = batch.size - len(letter) + 1
+    found = batch.holds(letter[0])[:starts]
+    for k in range(1, len(letter)):
+        found = found & batch.holds(letter[k])[k : starts + k]
+    return bool(found.any())
+
+
+def fold_text(text: str) -> str:
+    """What is left of a text without letter case, character width and the way accents are stored."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _short(token: str) -> str:
+    return token if len(token) <= 24 else token[:20] + "..."
