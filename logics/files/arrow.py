@@ -64,7 +64,7 @@ def select(cells: Cells, chosen: Bools) -> Cells:
 def trimmed(cells: Cells) -> Cells:
     """Without white space at either end. Looking for some is far cheaper than trimming."""
     # As signed bytes, white space and all that is not ASCII come before "!".
-    if np.frombuffer(to_buffers(cells)[1], np.int8).min(initial=127) > ord(" "):
+    if np.frombuffer(cells.buffers()[2], np.int8).min(initial=127) > ord(" "):
         return cells
     return pc.utf8_trim_whitespace(cells)
 

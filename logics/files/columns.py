@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+import warnings
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
@@ -13,20 +14,25 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..errors import KampWarning
 from ..numerals import format_number
 from ..words.batch import Bools
 from ..words.cells import BadCell, as_text
 from ..words.columns import CodedColumn, Column, ListColumn
 from ..words.numbers import Numbers, concatenate
-from .arrow import Cells, empty, equal_to, to_numpy
+from .arrow import Cells, empty, equal_to, from_texts, to_numpy
 
 T = TypeVar("T")
 
 
 class TextColumn(Column):
-    """Cells as they were written, in blocks. `numbers` holds their values if those have been read."""
+    """Cells as they were written, in blocks.
 
-    def __init__(self, blocks: Sequence[Cells], numbers: Numbers | None = None) -> None:
+    `numbers` holds their values if those have been read, and `place` names a row's cell in warnings.
+    """
+
+    def __init__(self, blocks: Sequence[Cells], numbers: Numbers | None, place: Callable[[int], str]) -> None:
+        self._place = place
         self._blocks = blocks
         self._starts = list(accumulate(map(len, blocks), initial=0))
         self._numbers = numbers
@@ -51,7 +57,28 @@ class TextColumn(Column):
                 as_text("", int(missing.argmax()))
             return equal_to(cells if text.isascii() else pc.utf8_normalize(cells, "NFD"), decomposed)
 
-        return np.concatenate([np.zeros(0, np.bool_), *self._each(compare)])
+        matches = np.concatenate([np.zeros(0, np.bool_), *self._each(compare)])
+        if (row := self._near_miss(text, matches)) is not None:
+            cell = self.cell(row)
+            # Of a text that occurs only in another case, the table itself warns.
+            if matches.any() or cell.casefold() != text.strip().casefold():
+                message = (
+                    f"{self._place(row)}: {cell!r} does not count as {text!r}. Text is compared exactly."
+                )
+                warnings.warn(message, KampWarning, stacklevel=2)
+        return matches
+
+    def _near_miss(self, text: str, matches: Bools) -> int | None:
+        """The first row that differs from the text only by case, character width or punctuation."""
+        if not (wanted := _folded(from_texts([text]))[0].as_py()):
+            return None
+        for start, cells in zip(self._starts, self._blocks, strict=False):
+            coded = pc.dictionary_encode(cells)
+            near = equal_to(_folded(coded.dictionary), wanted)[to_numpy(coded.indices, np.int32)]
+            near &= ~matches[start : start + len(cells)]
+            if near.any():
+                return start + int(near.argmax())
+        return None
 
     def cell(self, k: int) -> str:
         block = bisect_right(self._starts, k) - 1
@@ -68,6 +95,10 @@ class TextColumn(Column):
         except BadCell as bad:
             raise BadCell(self._starts[len(converted)] + bad.row, bad.reason) from None
         return converted
+
+
+def _folded(cells: Cells) -> Cells:
+    return pc.utf8_trim(pc.utf8_lower(pc.utf8_normalize(cells, "NFKD")), ".,;\"' ")
 
 
 def _coded(cells: Cells) -> Column:

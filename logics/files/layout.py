@@ -71,7 +71,9 @@ def find_layout(
     if lines and (declared := _SEP_LINE.fullmatch(lines[0])):
         delimiter = declared[1] if delimiter is None else delimiter
         lines = ["", *lines[1:]]
-    candidates = _DELIMITERS if delimiter is None else _checked(delimiter)
+    sampled = "".join(lines)
+    present = [mark for mark in _DELIMITERS if mark in sampled or mark == ","]
+    candidates = present if delimiter is None else [_checked(delimiter)]
     layouts = [layout for mark in candidates if (layout := _read(lines, mark, sentence, header_line))]
     if not layouts:
         if header_line is not None:
@@ -135,12 +137,12 @@ def _over_values(record: Record, below: Record) -> bool:
 def _heads(records: list[Record], at: int, sentence: Sentence, first: bool) -> bool:
     """A row of data is no header, though a cell of it may spell a field, as `rain` does in `F rain`."""
     cells = records[at].cells
+    if not first and any(is_value(cell) and cell not in sentence.columns for cell in cells):
+        return False
     if _count_named(cells, sentence) < len(sentence.columns):
         return False
     if first:
         return True
-    if any(is_value(cell) and cell not in sentence.columns for cell in cells):
-        return False
     valued = [
         columns_named(field, cells)[0] for field in sentence.columns if field not in sentence.text_fields
     ]

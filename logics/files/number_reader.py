@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 
 import pyarrow.compute as pc
 
@@ -26,6 +27,7 @@ _TRUTH = {"true": 1, "false": 0}
 _BYTES_A_FRACTION = 200
 
 
+@cache
 def _grouped(mark: str) -> str:
     """Thousands in groups of three, all set off in one way, where `mark` is the decimal mark."""
     groups = "|".join(rf"(?:[{grouper}]\d{{3}})+" for grouper in _OTHER[mark] + _GROUPERS)
@@ -42,7 +44,8 @@ def _fits(cell: str, mark: str) -> bool:
 
 def shown_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark, if some cells are numbers under only one of the two, and always the same one."""
-    shown = {mark for cell in cells for mark in ".," if _fits(cell, mark) and not _fits(cell, _OTHER[mark])}
+    marked = {cell for cell in cells if "." in cell or "," in cell}
+    shown = {mark for cell in marked for mark in ".," if _fits(cell, mark) and not _fits(cell, _OTHER[mark])}
     return shown.pop() if len(shown) == 1 else None
 
 

@@ -21,6 +21,7 @@ from ..errors import FileError, KampWarning
 from ..words.batch import Ints
 from .arrow import Cells, empty, from_texts, trimmed
 from .layout import Layout
+from .text import count_line_ends
 
 _ONE_QUOTED_CELL = r' *"(?:[^"]|"")*" *'
 
@@ -67,7 +68,7 @@ class RowReader:
             table = self._parse(block, len(last))
         except (csv.Error, pa.ArrowInvalid):
             return None
-        count = int(np.count_nonzero(np.frombuffer(block, np.uint8, end) == ord("\n"))) + 1
+        count = count_line_ends(block) + (end == len(block))
         if table.num_rows != count or any(column.num_chunks != 1 for column in table.columns):
             return None
         columns = {int(key): trimmed(table[key].chunk(0)) for key in table.column_names}

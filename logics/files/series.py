@@ -106,8 +106,8 @@ def _read_body(
         return f"{name}, {lines.locate(row)}, column {keys[k]!r}"
 
     # Between commas, a quoted "1,2" elsewhere may be a list, and shows nothing about "1,234".
-    fallback = shown_mark(cell for record in layout.sample for cell in record.cells)
-    fallback = None if layout.delimiter == "," else fallback
+    sampled = (cell for record in layout.sample for cell in record.cells)
+    fallback = None if layout.delimiter == "," else shown_mark(sampled)
     semicolons = layout.delimiter == ";" and len(layout.names) > 1
     readers = {
         k: NumberReader(decimal, fallback, semicolons, sentence.limits, partial(place, k))
@@ -137,7 +137,7 @@ def _read_body(
         warnings.warn(f"{name} has a header and no rows, so it is the empty word.", KampWarning, stacklevel=3)
 
     read: dict[int, Column] = {k: NumberColumn(values) for k, values in numbers.items()}
-    read |= {k: TextColumn(kept, numbers.get(k)) for k, kept in texts.items()}
+    read |= {k: TextColumn(kept, numbers.get(k), partial(place, k)) for k, kept in texts.items()}
     columns = {
         key: read[k] if k in read else DeferredColumn(lines.rows, partial(_skipped, key, name))
         for k, key in keys.items()

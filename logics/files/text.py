@@ -12,6 +12,8 @@ from contextlib import nullcontext
 from itertools import chain
 from typing import TypeAlias
 
+import numpy as np
+
 from ..errors import FileError, KampWarning, UsageError
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -72,6 +74,11 @@ def read_blocks(path: FilePath, encoding: str | None = None) -> Generator[bytes,
             )
         # Files that were joined end to end have marks in the middle too.
         yield block if block.isascii() else block.replace(codecs.BOM_UTF8, b"")
+
+
+def count_line_ends(block: bytes) -> int:
+    """Much faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 
 def _chunks(path: FilePath) -> Iterator[bytes]:
@@ -172,5 +179,5 @@ def _utf8_or_western(blocks: Iterator[bytes], name: str) -> Iterator[bytes]:
                         stacklevel=2,
                     )
                 block = text.encode()
-        line += block.count(b"\n")
+        line += count_line_ends(block)
         yield block

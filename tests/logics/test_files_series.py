@@ -172,6 +172,13 @@ def test_bad_options(read, options):
         read(CLEAN, **options)
 
 
+@pytest.mark.parametrize("cell", ["Rain", "rain.", "ｒａｉｎ"])
+def test_text_that_nearly_matches(read, cell):
+    table = read(f"sky\nrain\nsun\n{cell}\n", Sentence("ltltl", TextCompare("sky", 0, "=", "rain")))
+    with pytest.warns(KampWarning, match="line 4.*does not count as 'rain'"):
+        assert table.text_equals("sky", "rain").tolist() == [True, False, False]
+
+
 def test_random_numerals_are_exact(read):
     chance = random.Random(0)
     styles = [
