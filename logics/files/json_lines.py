@@ -18,8 +18,9 @@ from ..words.batch import Batch, Bools
 from ..words.letters import EMPTY_WORD, LetterBatch, TraceBatch, format_word, has_tokens, split_word
 from ..words.tables import TableBatch, join_tables, read_table
 
+_GLANCE = 20
 _LABELS = {"1": True, "0": False, "true": True, "false": False}
-_OPENING = re.compile(r'\{\s*"[^"]*"\s*:|[\[\s,\]]*\[\s*"[^"]+"\s*[,\]]')
+_OPENING = re.compile(r'[\[{\s]*"[^"]*"\s*:|[\[\s,\]]*\[\s*"[^"]+"\s*[,\]]')
 _FORMS = 'a string, a list of strings, a list of lists of strings, a list of numbers, or {"word": ...}'
 
 
@@ -35,10 +36,11 @@ def read_label(text: str) -> bool | None:
 
 
 def is_json_lines(rows: Sequence[str], letters: Collection[str]) -> bool:
-    """Judged by the first line that is more than brackets, since `[[]]` is a Dyck word as well as JSON."""
-    row = next((row.strip() for row in rows if row.strip('[]{}", \t')), "")
-    if _OPENING.match(row) and '"' not in letters:
+    """Judged by lines that are more than brackets, since `[[]]` is a Dyck word as well as JSON."""
+    # Not only the first line: JSON under a comment or inside an array must be refused, not spelled out.
+    if '"' not in letters and any(_OPENING.match(row.strip()) for row in rows[:_GLANCE]):
         return True
+    row = next((row.strip() for row in rows if row.strip('[]{}", \t')), "")
     if not row.startswith(("[", '"')) or any(row[0] in letter for letter in letters):
         return False
     try:

@@ -97,6 +97,8 @@ def test_json_numbers_are_exact(read):
         ("a\nb\n", {"labels": "1\n2\n"}, "line 2.*'2'"),
         ("", {}, "no words"),
         ('["a"]\n["b"\n', {}, "line 2.*not JSON"),
+        ('// exported\n{"word": "a"}\n', {}, "line 1.*not JSON"),
+        ('[\n  {\n    "word": "a"\n  }\n]\n', {}, "line 1.*not JSON"),
         ('{"text": "ab"}', {}, "'text'"),
         ('{"word": "a", "word": "b"}', {}, "twice"),
         ('{"word": "a", "label": 2}', {}, "a label is"),
