@@ -170,7 +170,7 @@ class _Word:
             sums = yield self.boundaries(binder.body, outer)
             roots = sorted({-s.constant / s.coefficients[0] for s in sums} | {Fraction(0)})
             domain = [roots[0] - 1, *roots, *((a + b) / 2 for a, b in pairwise(roots)), roots[-1] + 1]
-        return (yield each(self.truth(binder.body, 0, {**outer, binder.variable: v}) for v in domain))
+        return list((yield each(self.truth(binder.body, 0, {**outer, binder.variable: v}) for v in domain)))
 
     def boundaries(self, node: Node, values: Assignment) -> Recursion[set[Linear]]:
         """Sums over the unassigned rational variables whose signs fix the value of the node.
@@ -182,7 +182,7 @@ class _Word:
         match node:
             case fo.Counting(variable, body, relation, count):
                 as_comparison = Compare(linear(fo.Count(variable, body)), relation, count)
-                return (yield self.boundaries(as_comparison, values))
+                return set((yield self.boundaries(as_comparison, values)))
             case fo.Binder(fo.Index() as variable, body):
                 inside = yield each(self.boundaries(body, {**values, variable: j}) for j in range(self.n))
                 return set().union(*inside)

@@ -9,8 +9,8 @@ from lark import Token
 
 from ..logics import first_order as fo
 from ..logics.common import Formula, Length, Linear, linear
-from ..logics.errors import Place, SortError
-from ..logics.graph import Recursion, each
+from ..logics.errors import ParseError, Place, SortError
+from ..logics.graph import Recursion, each, postorder
 from .reader import OtherLogicError, Reader, error, number, parts, relation, unquote
 from .scope import Scope
 from .syntax import Syntax
@@ -34,7 +34,9 @@ class _FirstOrderReader(Reader):
         for name, place in self._loose.items():
             if name in free:
                 hint = f"put it under exists {name}. or forall {name}., or write #{name} to count a letter"
-                raise SortError(f"{name} is not bound: {hint}", place)
+                # Bare comparisons were more likely meant as LTLTL, whose error should then be shown.
+                meant = any(isinstance(node, fo.Binder | fo.LetterAt | fo.Mod) for node in postorder(formula))
+                raise (SortError if meant else ParseError)(f"{name} is not bound: {hint}", place)
         return formula
 
     def variable(self, sort: type[fo.Variable], token: Token, scope: Scope) -> Linear:
@@ -73,7 +75,7 @@ class _FirstOrderReader(Reader):
                 result = fo.Counting(index, inside, how, total)
             case "name", [name]:
                 raise error(
-                    f"{name} is no formula here: test a letter with Q_{name}(p)", tree, scope, OtherLogicError
+                    f"{name} is no formula here: test a letter with Q_{name}(p)", tree, scope, ParseError
                 )
             case _:
                 result = yield super().atom(tree, scope)

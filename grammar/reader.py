@@ -25,7 +25,7 @@ from ..logics.common import (
     Relation,
     linear,
 )
-from ..logics.errors import LimitError, SortError
+from ..logics.errors import FormulaError, LimitError, ParseError, SortError
 from ..logics.graph import Recursion, each, run
 from ..logics.limits import MAX_DIGITS
 from ..logics.numerals import parse_decimal, too_long
@@ -38,7 +38,7 @@ T = TypeVar("T")
 Kind: TypeAlias = Callable[[Syntax, Scope], Recursion[T]]
 """A way to read a tree: as a formula, as a term, and so on."""
 
-MAX_EXPANSIONS = 100_000
+MAX_EXPANSIONS = 20_000
 
 _RELATIONS: dict[str, Relation] = {
     **{"=": "=", "==": "=", "!=": "!=", "≠": "!=", "<": "<", ">": ">"},
@@ -181,13 +181,15 @@ def parts(tree: Syntax) -> list[Any]:
     return tree.children
 
 
-def error(reason: str, at: Syntax | Token, scope: Scope, kind: type[SortError] = SortError) -> SortError:
+def error(
+    reason: str, at: Syntax | Token, scope: Scope, kind: type[FormulaError] = SortError
+) -> FormulaError:
     return kind(reason, scope.source.place(at))
 
 
-def misplaced(tree: Syntax, scope: Scope, wanted: str) -> SortError:
+def misplaced(tree: Syntax, scope: Scope, wanted: str) -> FormulaError:
     if tree.data == "call":
-        return error(f"{parts(tree)[0]}(...) is not defined here", tree, scope, OtherLogicError)
+        return error(f"{parts(tree)[0]}(...) is not defined here", tree, scope, ParseError)
     if tree.data == "power":
         return error("^ is for position predicates, @(...): other terms are linear", tree, scope)
     if wanted == "a formula":

@@ -88,13 +88,15 @@ def _unexpected(error: UnexpectedToken, source: Source, logic: Logic) -> ParseEr
     token = error.token
     ended = token.type == "$END"
     before: Token | None = None
+    # The failed parser has already reduced on the bad token, and forgotten that an operator could follow.
+    replay = _parser(logic).parse_interactive()
     for seen in _parser(logic).lex(source.stretch):
         if not ended and seen.start_pos == token.start_pos:
             break
-        before = seen
+        replay.feed_token(before := seen)
     if before is None and ended:
         return ParseError("the formula is empty", source.place(0))
-    accepted = error.accepts or error.expected
+    accepted = replay.accepts()  # type: ignore[no-untyped-call]
     wanted = _describe(accepted, before)
     if ended:
         reason = f"the formula ends early: expected {wanted}"

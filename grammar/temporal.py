@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
+from typing import ClassVar
 
 from lark import Token
 
 from ..logics import temporal as t
 from ..logics.common import FALSE, RELATIONS, TRUE, And, Compare, Formula, Linear, linear
 from ..logics.graph import Recursion, each
+from ..logics.sentence import Logic
 from ..logics.spelling import OPERATOR, SUPERSCRIPTS, backtick
 from .positions import PositionReader
 from .reader import OtherLogicError, error, number, parts, relation, unquote
@@ -22,7 +24,7 @@ _BINARY_MINUS = re.compile(r"[-−]\S|\s+[-−]\s")
 
 
 class LtlReader(PositionReader):
-    logic = "ltl"
+    logic: ClassVar[Logic] = "ltl"
 
     def atom(self, tree: Syntax, scope: Scope) -> Recursion[Formula]:
         result: Formula

@@ -144,13 +144,13 @@ def fold(
     return values[root]
 
 
-def rewrite(root: N, rule: Callable[[Any], Node]) -> N:
-    """Apply `rule` to every node, after its children have been rewritten."""
+def rewrite(root: N, rule: Callable[[Any], Node], children: Callable[[Any], Iterable[Node]] = _children) -> N:
+    """Apply `rule` to every node, after its children. `children` gives all of a node's, or none."""
 
     def combine(node: Node, value: Callable[[Node], Node]) -> Node:
-        return rule(node.map(value))
+        return rule(node.map(value) if children(node) else node)
 
-    return cast(N, fold(root, combine))
+    return cast(N, fold(root, combine, children))
 
 
 Recursion: TypeAlias = Generator["Recursion[Any]", Any, T]

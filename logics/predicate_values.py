@@ -139,7 +139,7 @@ def holds_over(predicate: Predicate, i: Ints, n: Ints, limits: Limits) -> Bools:
             result = _sieve(longest)[i]
         case Periodic(modulus, residue):
             result = (i % modulus if modulus < longest else i) == min(residue, longest)
-        case Condition(body) if (bits := _bits(body, longest)) < 62:
+        case Condition(body) if _bits(body, longest) < 62:
             result = np.empty(len(i), np.bool_)
             for start in range(0, len(i), _CHUNK):
                 part = slice(start, start + _CHUNK)
@@ -147,7 +147,7 @@ def holds_over(predicate: Predicate, i: Ints, n: Ints, limits: Limits) -> Bools:
         case _:
             steps = _STEPS_PER_PYTHON_OPERATION * len(postorder(predicate)) * len(i)
             if isinstance(predicate, Condition):
-                steps *= 1 + int(min(bits, MAX_POWER_BITS)) // 4096
+                steps *= 1 + int(min(_bits(predicate.body, longest), MAX_POWER_BITS)) // 4096
             limits.allow_work(steps, f"{abbreviate(predicate)} on {len(i)} positions")
             pairs, back = np.unique(n * longest + i, return_inverse=True)
             truths = [holds_at(predicate, pair % longest, pair // longest) for pair in pairs.tolist()]

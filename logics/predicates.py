@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Literal, TypeAlias
 
 from .common import Formula, Relation, Term
-from .graph import Node
 
 
 class Predicate(Formula):
@@ -73,8 +72,3 @@ class IntegerCompare(Formula):
     left: Term
     relation: Relation
     right: Term
-
-
-def outside_predicates(node: Node) -> tuple[Node, ...]:
-    """The children of a node, for walks that treat a predicate as an atom."""
-    return () if isinstance(node, Predicate) else node.children

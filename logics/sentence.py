@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -31,6 +31,14 @@ class Sentence:
     alphabet: tuple[str, ...] | None = None
     props: bool = False
     limits: Limits = field(default=Limits(), compare=False)
+    inherited: tuple[str, ...] = ()
+
+    def rewritten(self, formula: Formula, logic: Logic | None = None) -> Sentence:
+        """Another formula over the same letters, even if it no longer mentions some of them."""
+        result = replace(self, formula=formula, logic=logic or self.logic, inherited=())
+        if self.alphabet is None and (lost := set(self.letters) - set(result.mentioned)):
+            return replace(result, inherited=tuple(sorted(lost)))
+        return result
 
     @cached_property
     def mentioned(self) -> tuple[str, ...]:
@@ -38,10 +46,10 @@ class Sentence:
         tests = (node for node in postorder(self.formula) if isinstance(node, Letter | LetterAt))
         return tuple(sorted({test.name if isinstance(test, Letter) else test.letter for test in tests}))
 
-    @property
+    @cached_property
     def letters(self) -> tuple[str, ...]:
         """What words are made of when an operation ranges over all of them."""
-        return self.mentioned if self.alphabet is None else self.alphabet
+        return tuple(sorted({*self.mentioned, *self.inherited})) if self.alphabet is None else self.alphabet
 
     @cached_property
     def numeric_fields(self) -> tuple[str, ...]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Literal
 
-from .common import TRUE, Formula, Implies, Not, Or, Term, negate
-from .graph import rewrite
+from .common import TRUE, And, Connective, Constant, Formula, Iff, Implies, Not, Or, Term, negate
+from .graph import Node, fold, rewrite
 
 
 class Letter(Formula):
@@ -100,7 +101,7 @@ def core(formula: Formula) -> Formula:
     Left are the connectives but `Implies`, `Next`, `Previous`, `Until`, `Since`, and `Eventually`
     and `Once` with bounds.
     """
-    return rewrite(formula, _to_core)
+    return rewrite(formula, _to_core, subformulas)
 
 
 def _to_core(node: Formula) -> Formula:
@@ -126,3 +127,30 @@ def _to_core(node: Formula) -> Formula:
         case Not(body):
             return negate(body)
     return node
+
+
+def on_empty_word(formula: Formula) -> bool:
+    """With no position to look at, atoms and strong operators are false, and their duals true."""
+
+    def combine(node: Formula, value: Callable[[Node], bool]) -> bool:
+        match node:
+            case Constant(truth):
+                return truth
+            case Not(body):
+                return not value(body)
+            case And(operands):
+                return all(map(value, operands))
+            case Or(operands):
+                return any(map(value, operands))
+            case Implies(left, right):
+                return not value(left) or value(right)
+            case Iff(left, right):
+                return value(left) == value(right)
+        return isinstance(node, WeakNext | WeakPrevious | Always | Historically | Release | WeakUntil)
+
+    return fold(formula, combine, lambda node: node.children if isinstance(node, Connective) else ())
+
+
+def subformulas(node: Node) -> tuple[Node, ...]:
+    """The children of a node, for walks that stop at predicates and constraints."""
+    return node.children if isinstance(node, Connective | Step | Sweep | Span) else ()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from ...logics.common import (
@@ -96,7 +95,7 @@ def normal_form(sentence: Sentence) -> Sentence:
     formula = conjoin([*definitions, fold(chi, name, parts)])
     for variable in reversed(names.values()):
         formula = Exists(variable, formula)
-    return replace(sentence, formula=formula)
+    return sentence.rewritten(formula)
 
 
 def _length_coefficient(atom: Atom, classes: Classes) -> int:

@@ -1,0 +1,131 @@
+"""The `Language` class and `define`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from .checker import membership
+from .grammar.options import Predicates, read_alphabet, with_predicates
+from .grammar.parse import parse
+from .grammar.scope import Scope
+from .logics.errors import UnsupportedError, UsageError
+from .logics.limits import Limits
+from .logics.notations import NOTATIONS, Style
+from .logics.printing import abbreviate, show
+from .logics.sentence import TITLES, Sentence
+from .logics.words.batch import Batch, Bools
+from .logics.words.near_miss import warn_of_near_misses
+from .logics.words.reading import read_word, read_words
+
+
+class Language:
+    """The words that satisfy a formula. Make one with `define`. It is immutable."""
+
+    def __init__(self, sentence: Sentence) -> None:
+        self._sentence = sentence
+
+    @property
+    def logic(self) -> str:
+        """The tag of the logic, such as "ltl"."""
+        return self._sentence.logic
+
+    @property
+    def alphabet(self) -> tuple[str, ...]:
+        """The declared letters, or else the ones that the formula mentions."""
+        return self._sentence.letters
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The columns of numbers and of text that an LTLTL formula reads."""
+        return tuple(dict.fromkeys(self._sentence.numeric_fields + self._sentence.text_fields))
+
+    def accepts(self, word: object) -> bool:
+        """Decide w ⊨ φ, exactly.
+
+        A word is text, a list of tokens, of sets or of numbers, a mapping of columns, a data frame,
+        or the `pathlib.Path` of a CSV file.
+        """
+        return bool(membership.accepts(self._sentence, self._read(word))[0])
+
+    def __contains__(self, word: object) -> bool:
+        return self.accepts(word)
+
+    def accepts_many(self, words: Iterable[object]) -> Bools:
+        """The verdicts as a NumPy array. Much faster than a loop over `accepts`."""
+        batches = read_words(words, self._sentence)
+        warn_of_near_misses(self._sentence, batches)
+        return membership.accepts_all(self._sentence, batches)
+
+    def positions(self, word: object) -> Bools:
+        """The truth of a temporal formula at every position of the word."""
+        return membership.positions(self._sentence, self._read(word))
+
+    def _read(self, word: object) -> Batch:
+        batch = read_word(word, self._sentence)
+        warn_of_near_misses(self._sentence, [batch])
+        return batch
+
+    def normal_form(self, *, counts: bool = False) -> Language:
+        """The same FOC[+;MOD] language with no quantifier but one count for each kind of position.
+
+        With `counts`, they are written as `#` terms and no variable is left.
+        """
+        if self.logic != "foc":
+            raise UnsupportedError(f"the normal form is for FOC[+;MOD], not {TITLES[self._sentence.logic]}")
+        from .checker.foc.normal_form import counting_form, normal_form
+
+        if counts:
+            return Language(self._sentence.rewritten(counting_form(self._sentence)))
+        return Language(normal_form(self._sentence))
+
+    def show(self, style: Style = "ascii") -> str:
+        """The formula as "ascii" or "unicode" text that `define` reads back, or as "latex"."""
+        if style not in NOTATIONS:
+            raise UsageError(f"there is no style {style!r}: choose from {', '.join(NOTATIONS)}")
+        text = show(self._sentence.formula, style)
+        return text if style == "latex" else f"{self.logic}: {text}"
+
+    def __str__(self) -> str:
+        return self.show()
+
+    def __repr__(self) -> str:
+        return f"<Language {self.logic}: {abbreviate(self._sentence.formula, 200)}>"
+
+    def __eq__(self, other: object) -> bool:
+        """The same formula over the same alphabet. Different formulas may still have the same words."""
+        return isinstance(other, Language) and self._sentence == other._sentence
+
+    def __hash__(self) -> int:
+        return hash(self._sentence)
+
+
+def define(
+    formula: str,
+    *,
+    alphabet: str | Iterable[str] | None = None,
+    logic: str | None = None,
+    predicates: Predicates | None = None,
+    props: bool = False,
+    max_work: float = Limits.work,
+    max_memory: float = Limits.memory,
+) -> Language:
+    """The language of a formula.
+
+    With an `alphabet`, any other letter is an error. `logic` does what a tag such as `ltl:` does.
+    `predicates` maps names, used as `@name`, to functions of (i, n). With `props`, questions about
+    all words range over traces, where any set of the letters may hold at a position. `max_work`
+    (in steps) and `max_memory` (in bytes) bound one evaluation.
+    """
+    if not isinstance(formula, str):
+        raise UsageError(f"a formula is a string, not {type(formula).__name__}")
+    letters = None if alphabet is None else read_alphabet(alphabet)
+    sentence = parse(formula, logic, letters, with_predicates(Scope(), predicates or {}))
+    if props and sentence.logic == "foc":
+        raise UnsupportedError("FOC[+;MOD] has one letter a position. For sets of propositions use fom:")
+    return Language(replace(sentence, props=props, limits=Limits(max_work, max_memory)))
+
+
+def sentence_of(language: Language) -> Sentence:
+    """For the command line, which works below the public methods."""
+    return language._sentence

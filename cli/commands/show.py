@@ -1,0 +1,40 @@
+"""`kamp show` and `kamp normal`."""
+
+from __future__ import annotations
+
+import click
+
+from ...language import Language
+from ..options import Command, json_option, languages, together
+from ..output import say, say_json
+
+style_options = together(
+    click.option("--unicode", "style", flag_value="unicode", help="Write ∧, ∀, ≤ and so on."),
+    click.option("--latex", "style", flag_value="latex", help="Write LaTeX, for math mode."),
+    json_option,
+)
+
+
+def print_language(language: Language, style: str | None, as_json: bool) -> None:
+    text = language.show("latex" if style == "latex" else "unicode" if style else "ascii")
+    if as_json:
+        say_json(logic=language.logic, formula=text, alphabet=language.alphabet)
+    else:
+        say(text)
+
+
+@click.command(cls=Command)
+@languages("lang")
+@style_options
+def show(lang: Language, style: str | None, as_json: bool) -> None:
+    """Print a formula as it was understood, with its logic."""
+    print_language(lang, style, as_json)
+
+
+@click.command(cls=Command)
+@languages("lang")
+@click.option("--counts", is_flag=True, help="Write the counts as # terms, with no variable.")
+@style_options
+def normal(lang: Language, counts: bool, style: str | None, as_json: bool) -> None:
+    """Print the normal form of a sentence of FOC[+;MOD]."""
+    print_language(lang.normal_form(counts=counts), style, as_json)

@@ -1,0 +1,77 @@
+"""The `kamp` command: finds the subcommand, runs it, and turns what happens into an exit status."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+import click
+
+from .. import __version__
+from ..logics.errors import KampError, KampWarning
+from .output import Status, note
+
+COMMANDS = {"check": "check", "show": "show", "normal": "show"}
+"""Each command, and the module of `commands` that defines it. A module loads when it is needed."""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(
+            import_module(f".commands.{COMMANDS[cmd_name]}", __package__), cmd_name
+        )
+        return command
+
+
+@click.group("kamp", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="kamp")
+def kamp() -> None:
+    """Define languages of words and time series by formulas, and check them.
+
+    Exit status: 0 yes, 1 no, 2 an error, 3 unknown.
+    """
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and report an error or a warning in a line of its own."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", KampWarning)
+        warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+        try:
+            status = kamp.main(arguments, "kamp", standalone_mode=False)
+            sys.stdout.flush()
+            return int(status or Status.YES)
+        except click.ClickException as error:
+            error.show()
+        except KampError as error:
+            note(f"error: {error}")
+        except MemoryError:
+            note("error: out of memory")
+        except (click.Abort, KeyboardInterrupt):
+            note("interrupted")
+            return Status.INTERRUPTED
+    return Status.ERROR
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = run(sys.argv[1:])
+    except (OSError, SystemExit) as error:
+        # Click turns a closed pipe into exit status 1, which would read as "no".
+        closed = isinstance(error, BrokenPipeError | SystemExit)
+        if not closed:
+            note(f"error: {getattr(error, 'strerror', None) or error}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        status = Status.CLOSED_PIPE if closed else Status.ERROR
+    sys.exit(status)

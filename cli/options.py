@@ -1,0 +1,80 @@
+"""Arguments and options that several commands share."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeAlias
+
+import click
+
+from ..language import define
+from ..logics.limits import Limits, roughly
+from ..logics.sentence import TITLES
+
+Callback: TypeAlias = Callable[..., Any]
+Decorator: TypeAlias = Callable[[Callback], Callback]
+
+_POSITIVE = click.FloatRange(min=0, min_open=True)
+_NEGATIVE_START = re.compile(r"-(?:[\d.(]|[^-].*[<>=])")
+
+
+class Command(click.Command):
+    """Takes `-1 2 3` and `-x > 0` as arguments, where Click would look for an option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, [" " + arg if _NEGATIVE_START.match(arg) else arg for arg in args])
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(function: Callback) -> Callback:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def _limit(flag: str, default: float, text: str) -> Decorator:
+    return click.option(
+        flag, type=_POSITIVE, default=default, metavar="N", help=f"{text} [{roughly(default)}]"
+    )
+
+
+_LANGUAGE_OPTIONS = together(
+    click.option("--alphabet", metavar="A,B", help="The letters. Any other is then an error."),
+    click.option("--logic", type=click.Choice(list(TITLES)), help="The logic, if the formula has no tag."),
+    click.option("--props", is_flag=True, help="A position holds any set of the letters."),
+    _limit("--max-work", Limits.work, "Refuse work of more steps than this."),
+    _limit("--max-memory", Limits.memory, "Refuse work that needs more bytes than this."),
+)
+
+
+def languages(*names: str) -> Decorator:
+    """Declare LANG arguments with their options. The command receives each as a `Language`."""
+
+    def decorate(function: Callback) -> Callback:
+        @wraps(function)
+        def with_languages(**given: Any) -> Any:
+            options = {
+                key: given.pop(key) for key in ("alphabet", "logic", "props", "max_work", "max_memory")
+            }
+            return function(**given | {name: define(given[name], **options) for name in names})
+
+        return together(*(click.argument(name) for name in names), _LANGUAGE_OPTIONS)(with_languages)
+
+    return decorate
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+
+csv_options = together(
+    click.option("--csv", metavar="FILE", help="A series: a table with a header, one row a position."),
+    click.option("--delimiter", metavar="C", help="What separates the cells, if it cannot be told."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it cannot be told."),
+    click.option(
+        "--header-line", type=click.IntRange(1), metavar="N", help="The line that names the fields."
+    ),
+    click.option("--encoding", metavar="NAME", help="The files' encoding, if it cannot be told."),
+)

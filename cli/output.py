@@ -1,0 +1,48 @@
+"""Exit statuses, and lines for standard output and standard error."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from enum import IntEnum
+
+import click
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Status(IntEnum):
+    YES = 0
+    NO = 1
+    ERROR = 2
+    UNKNOWN = 3
+    INTERRUPTED = 130
+    CLOSED_PIPE = 141
+
+
+def visible(text: str) -> str:
+    """Users' text cannot move the cursor or change the colours."""
+    return _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
+
+
+def coloured(text: str, colour: str) -> str:
+    wanted = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return click.style(text, fg=colour, bold=True) if wanted else text
+
+
+def say(text: str) -> None:
+    print(visible(text))
+
+
+def say_json(**fields: object) -> None:
+    print(json.dumps(fields))
+
+
+def note(text: str) -> None:
+    print(visible(text), file=sys.stderr)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

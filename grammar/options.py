@@ -1,0 +1,63 @@
+"""The alphabet and the predicates that a caller gives beside a formula."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeAlias
+
+from ..logics.errors import UsageError
+from ..logics.predicates import NAMED, Registered
+from ..logics.spelling import is_word
+from .scope import Macro, Scope
+from .syntax import Source
+
+Predicates: TypeAlias = Mapping[str, Callable[[int, int], object] | str]
+
+
+def read_alphabet(given: str | Iterable[str]) -> tuple[str, ...]:
+    """Text is split at white space or commas if it has any, and otherwise into characters."""
+    if isinstance(given, str):
+        text = given.strip()
+        if "," in text and "," not in text.split():
+            given = [letter for letter in re.split(r"[,\s]+", text) if letter]
+        else:
+            given = text.split() if len(text.split()) > 1 else text
+    if not isinstance(given, Iterable):
+        raise UsageError(f"an alphabet is a string or a list of strings, not {given!r}")
+    letters = tuple(given)
+    for letter in letters:
+        if not isinstance(letter, str) or not letter:
+            raise UsageError(f"a letter is a string that is not empty, unlike {letter!r}")
+    if not letters:
+        raise UsageError("the alphabet is empty")
+    [(letter, times)] = Counter(letters).most_common(1)
+    if times > 1:
+        raise UsageError(f"the alphabet has {letter!r} twice. Put commas between letters: req,ack")
+    return tuple(sorted(letters)) if isinstance(given, set | frozenset) else letters
+
+
+def with_predicates(scope: Scope, predicates: Predicates) -> Scope:
+    if not isinstance(predicates, Mapping):
+        raise UsageError("predicates= takes a mapping from names to functions of (i, n)")
+    scope = scope.reading(scope.source)
+    for key, value in predicates.items():
+        name = predicate_name(key)
+        if isinstance(value, str):
+            scope = scope.define(name, Macro((), scope.reading(Source(value, file=name))))
+        elif callable(value):
+            scope = scope.define(name, Registered(name[1:], value))
+        else:
+            raise UsageError(f"the predicate {name} must be a function of (i, n) or a condition as text")
+    return scope
+
+
+def predicate_name(given: object) -> str:
+    """The name with its @."""
+    name = given.removeprefix("@") if isinstance(given, str) else ""
+    if not is_word(name):
+        raise UsageError(f"{given!r} cannot name a predicate: use letters, digits and _")
+    if name in (*NAMED, "mod"):
+        raise UsageError(f"@{name} is built in: choose another name")
+    return "@" + name
