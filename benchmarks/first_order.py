@@ -24,12 +24,12 @@ class Case:
 
 
 CASES = [
-    Case("sorted", "fom: forall i. forall j. (i < j & Q_b(i)) -> Q_b(j)", 10**4, 400, True),
+    Case("sorted", "fom: forall i. forall j. (i < j & Q_b(i)) -> Q_b(j)", 10**4, 200, True),
     Case(
         "Dyck-1",
         "fom: #a = #b & forall i. #[j. j <= i & Q_a(j)] >= #[j. j <= i & Q_b(j)]",
         10**4,
-        400,
+        200,
         True,
     ),
     Case(

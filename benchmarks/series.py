@@ -61,9 +61,10 @@ def rows() -> Iterator[Row]:
         for kind, x in (("int64", cents), ("float64", cents / 100)):
             name = f"{constraint.name}, {kind}"
             agree(f"{name} and arithmetic in whole cents", language.positions({"x": x}), exact)
-            sentil, rtamt = _peer(Sentil, constraint, x[: 10**6]), _peer(Rtamt, constraint, x[: 10**4])
+            rtamt = _peer(Rtamt, constraint, x[: 10**4])
             jobs = {size: partial(language.positions, {"x": x[:size]}) for size in (10**6, 10**7)}
             for size, job in jobs.items():
+                sentil = _peer(Sentil, constraint, x[:size])
                 case, ours = f"{name}, {size:,} rows", timed("kamp", size, job)
                 yield faster(case, ours, sentil, TARGETS[kind])
                 yield faster(case, ours, rtamt)

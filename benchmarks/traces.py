@@ -45,11 +45,11 @@ def rows() -> Iterator[Row]:
         agree("the formula and its mirror", kamp.define(FUTURE).positions(columns), mirrored)
 
     for name, formula in (("future", FUTURE), ("past", PAST)):
-        # sentil's time for the past formula is quadratic.
-        sentil = _peer(Sentil, formula, 10**6 if formula is FUTURE else 10**4)
         rtamt = _peer(Rtamt, formula, 10**4)
         jobs = {size: partial(kamp.define(formula).positions, columns) for size, columns in inputs.items()}
         for size, job in jobs.items():
+            # sentil's time for the past formula is quadratic.
+            sentil = _peer(Sentil, formula, size if formula is FUTURE else 10**4)
             case, ours = f"{name}, {size:,} rows", timed("kamp", size, job)
             yield faster(case, ours, sentil, 100)
             yield faster(case, ours, rtamt)
