@@ -1,6 +1,6 @@
 """Languages of words and time series, defined by formulas, and the transformers that recognise them."""
 
-from .language import Language, define
+from .language import Language, define, load
 from .logics.errors import (
     FileError,
     FormulaError,
@@ -9,6 +9,7 @@ from .logics.errors import (
     LimitError,
     ParseError,
     SortError,
+    UnknownNameError,
     UnsupportedError,
     UsageError,
     WordError,
@@ -25,8 +26,10 @@ __all__ = [
     "LimitError",
     "ParseError",
     "SortError",
+    "UnknownNameError",
     "UnsupportedError",
     "UsageError",
     "WordError",
     "define",
+    "load",
 ]

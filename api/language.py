@@ -1,13 +1,16 @@
-"""The `Language` class and `define`."""
+"""The `Language` class, and the ways to get one."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from os import PathLike
+from typing import TYPE_CHECKING, NoReturn
 
 from .checker import membership
+from .grammar.definitions import Definitions, read_definitions, unknown_name
 from .grammar.options import Predicates, read_alphabet, with_predicates
-from .grammar.parse import parse
+from .grammar.references import find_sentence
 from .grammar.scope import Scope
 from .logics.errors import UnsupportedError, UsageError
 from .logics.limits import Limits
@@ -17,6 +20,9 @@ from .logics.sentence import TITLES, Sentence
 from .logics.words.batch import Batch, Bools
 from .logics.words.near_miss import warn_of_near_misses
 from .logics.words.reading import read_word, read_words
+
+if TYPE_CHECKING:
+    from .checker.explain.explanation import Explanation
 
 
 class Language:
@@ -61,6 +67,12 @@ class Language:
         """The truth of a temporal formula at every position of the word."""
         return membership.positions(self._sentence, self._read(word))
 
+    def explain(self, word: object) -> Explanation:
+        """Why the word is accepted or rejected. It prints in a terminal and renders in a notebook."""
+        from .checker.explain.build import explain
+
+        return explain(self._sentence, self._read(word))
+
     def _read(self, word: object) -> Batch:
         batch = read_word(word, self._sentence)
         warn_of_near_misses(self._sentence, [batch])
@@ -92,6 +104,16 @@ class Language:
     def __repr__(self) -> str:
         return f"<Language {self.logic}: {abbreviate(self._sentence.formula, 200)}>"
 
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        text = escape(abbreviate(self._sentence.formula, 2000, "unicode"))
+        over = escape(", ".join(self.fields or self.alphabet))
+        title = TITLES[self._sentence.logic] + f" over {over}" * bool(over)
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><small>{title}</small><br><code>{text}</code></div>'
+        )
+
     def __eq__(self, other: object) -> bool:
         """The same formula over the same alphabet. Different formulas may still have the same words."""
         return isinstance(other, Language) and self._sentence == other._sentence
@@ -110,20 +132,54 @@ def define(
     max_work: float = Limits.work,
     max_memory: float = Limits.memory,
 ) -> Language:
-    """The language of a formula.
+    """The language of a formula, or the one named by `catalog:NAME` or `FILE.kamp:NAME`.
 
     With an `alphabet`, any other letter is an error. `logic` does what a tag such as `ltl:` does.
     `predicates` maps names, used as `@name`, to functions of (i, n). With `props`, questions about
     all words range over traces, where any set of the letters may hold at a position. `max_work`
     (in steps) and `max_memory` (in bytes) bound one evaluation.
     """
-    if not isinstance(formula, str):
-        raise UsageError(f"a formula is a string, not {type(formula).__name__}")
+    return resolve(
+        formula,
+        alphabet=alphabet,
+        logic=logic,
+        predicates=predicates,
+        props=props,
+        max_work=max_work,
+        max_memory=max_memory,
+    )
+
+
+def resolve(
+    text: str,
+    definitions: Definitions | None = None,
+    *,
+    alphabet: str | Iterable[str] | None = None,
+    logic: str | None = None,
+    predicates: Predicates | None = None,
+    props: bool = False,
+    max_work: float = Limits.work,
+    max_memory: float = Limits.memory,
+) -> Language:
+    """`define`, where the text may also use `definitions`, or be the name of one of their languages."""
+    if not isinstance(text, str):
+        raise UsageError(f"a formula is a string, not {type(text).__name__}")
     letters = None if alphabet is None else read_alphabet(alphabet)
-    sentence = parse(formula, logic, letters, with_predicates(Scope(), predicates or {}))
+    sentence = find_sentence(text, definitions or Definitions(), logic, letters, predicates or {})
     if props and sentence.logic == "foc":
         raise UnsupportedError("FOC[+;MOD] has one letter a position. For sets of propositions use fom:")
     return Language(replace(sentence, props=props, limits=Limits(max_work, max_memory)))
+
+
+def load(path: str | PathLike[str], *, predicates: Predicates | None = None) -> Mapping[str, Language]:
+    """The languages of a definition file, by name. `predicates` are as for `define`."""
+    definitions = read_definitions(path, with_predicates(Scope(), predicates or {}))
+    return _Loaded({name: Language(entry.sentence) for name, entry in definitions.languages.items()})
+
+
+class _Loaded(dict[str, Language]):
+    def __missing__(self, name: str) -> NoReturn:
+        raise unknown_name(name, self, "the file")
 
 
 def sentence_of(language: Language) -> Sentence:

@@ -15,7 +15,7 @@ from ..logics.sentence import TITLES, Logic, Sentence
 from .first_order import FocReader, FomReader
 from .reader import OtherLogicError, Reader
 from .scope import Scope
-from .syntax import Source
+from .syntax import Source, parse_tree
 from .temporal import LtlReader, LtltlReader
 
 _READERS: dict[Logic, type[Reader]] = {r.logic: r for r in (LtlReader, LtltlReader, FocReader, FomReader)}
@@ -44,6 +44,18 @@ def parse(
     if logic is None:
         return _infer(scope, alphabet)
     return _read(cast(Logic, logic), scope, alphabet)
+
+
+def check_syntax(source: Source) -> None:
+    """Raise unless some logic's grammar takes the text, whose names may get their meaning later."""
+    errors = []
+    for logic in _READERS:
+        try:
+            parse_tree(source, logic)
+            return
+        except ParseError as error:
+            errors.append(error)
+    raise max(errors, key=_progress)
 
 
 def _read(logic: Logic, scope: Scope, alphabet: tuple[str, ...] | None) -> Sentence:

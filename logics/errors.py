@@ -83,5 +83,11 @@ class UsageError(KampError):
     """An argument or option has a value that makes no sense."""
 
 
+class UnknownNameError(KampError, KeyError):
+    """No language has this name in the file or the catalogue."""
+
+    __str__ = KampError.__str__
+
+
 class KampWarning(UserWarning):
     """The answer is right for the input as it was read, but that may not be what was meant."""

@@ -1,0 +1,173 @@
+"""What the statements of a definition file, or of the REPL, have defined."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from typing import NamedTuple
+
+from ..logics.errors import FormulaError, KampError, Place, SortError, UnknownNameError, UsageError
+from ..logics.sentence import Sentence
+from ..logics.spelling import is_name, quote
+from .options import predicate_name, read_alphabet
+from .parse import check_syntax, parse
+from .scope import Macro, Scope
+from .statements import FORMS, NAME, Statement, is_statement, split
+from .syntax import Source
+
+__all__ = ["KEYWORDS", "Definitions", "Entry", "Example", "is_statement", "read_definitions", "unknown_name"]
+
+KEYWORDS = tuple(FORMS)
+
+
+class Example(NamedTuple):
+    word: str
+    accepted: bool
+    place: Place
+
+
+@dataclass(frozen=True)
+class Entry:
+    sentence: Sentence
+    description: str = ""
+    examples: tuple[Example, ...] = ()
+
+
+@dataclass(frozen=True)
+class Definitions:
+    """A statement sees those before it, and no later one changes what it means."""
+
+    scope: Scope = field(default_factory=Scope)
+    alphabet: tuple[str, ...] | None = None
+    languages: Mapping[str, Entry] = field(default_factory=dict)
+    statements: tuple[Statement, ...] = ()
+
+    def extended(self, text: str, file: str | None = None, redefine: bool = False) -> Definitions:
+        result = self
+        for statement in split(text, file):
+            result = result._with(statement, redefine)
+        return result
+
+    def merged(self, other: Definitions) -> Definitions:
+        """These and then a file's, whose languages replace those of the same name."""
+        kept = replace(
+            self,
+            languages={name: entry for name, entry in self.languages.items() if name not in other.languages},
+            statements=tuple(
+                s for s in self.statements if not (_of_language(s) and s.name in other.languages)
+            ),
+        )
+        result = kept if self.alphabet is None else kept.extended("alphabet")
+        for statement in other.statements:
+            result = result._with(statement, redefine=True)
+        for name, entry in other.languages.items():
+            if result.languages[name].sentence != entry.sentence:
+                raise UsageError(f"an earlier let would change the meaning of {name}, so nothing was loaded")
+        return result
+
+    def text(self) -> str:
+        """A definition file that gives the same definitions."""
+        return "".join(statement.text() + "\n" for statement in self.statements)
+
+    def read(self, source: Source, logic: str | None = None) -> Sentence:
+        """A formula under these definitions."""
+        sentence = parse(source, logic, self.alphabet, self.scope)
+        for name in sentence.mentioned:
+            if len(name) > 1 and name in self.languages and name not in (self.alphabet or ()):
+                bare = re.search(rf'(?<![\w"#`@]){re.escape(name)}\b', source.stretch)
+                if bare and name not in self.languages[name].sentence.mentioned:
+                    raise SortError(
+                        f"{name} is a language, which cannot stand inside a formula: define it with let "
+                        f"for that, or write {quote(name)} for a letter",
+                        source.place(bare.start()),
+                    )
+        return sentence
+
+    def _with(self, statement: Statement, redefine: bool) -> Definitions:
+        logged = replace(self, statements=(*self.statements, statement))
+        try:
+            match statement.keyword:
+                case "alphabet":
+                    return replace(logged, alphabet=_alphabet(statement))
+                case "pred" | "let":
+                    return replace(logged, scope=self._macro(statement))
+                case "language":
+                    return self._language(statement, redefine)
+            return replace(logged, languages={**self.languages, statement.name: self._examples(statement)})
+        except FormulaError:
+            raise
+        except (UsageError, UnknownNameError) as error:
+            raise SortError(str(error), statement.source.place(0)) from None
+
+    def _macro(self, statement: Statement) -> Scope:
+        name, inner = statement.name, self.scope.reading(statement.body)
+        if statement.keyword == "pred":
+            scope = self.scope.define(name := predicate_name(name), Macro((), inner))
+            parse(name, "ltl", None, scope)
+            return scope
+        listed = () if statement.parameters is None else statement.parameters.split(",")
+        parameters = tuple(parameter.strip() for parameter in listed)
+        for word in (name, *parameters):
+            if not re.fullmatch(NAME, word) or not is_name(word):
+                raise UsageError(f"{word!r} is reserved or is no name, so it cannot be defined")
+        if len(set(parameters)) < len(parameters):
+            raise UsageError(f"{name} has two parameters of one name")
+        if name in (self.alphabet or ()):
+            raise UsageError(f"{name} is a letter of the alphabet: choose another name")
+        check_syntax(statement.body)
+        return self.scope.define(name, Macro(parameters, inner))
+
+    def _language(self, statement: Statement, redefine: bool) -> Definitions:
+        """A new definition of a name keeps the old one's examples."""
+        name = statement.name
+        old = self.languages.get(name)
+        if old is not None and not redefine:
+            raise UsageError(f"the language {name} is defined twice")
+        description = " ".join(line.lstrip("/").strip() for line in statement.comment)
+        entry = Entry(self.read(statement.body), description, old.examples if old else ())
+        others = [s for s in self.statements if not (_of_language(s) and s.name == name)]
+        examples = [s for s in self.statements if s.keyword in ("accept", "reject") and s.name == name]
+        return replace(
+            self, languages={**self.languages, name: entry}, statements=(*others, statement, *examples)
+        )
+
+    def _examples(self, statement: Statement) -> Entry:
+        if statement.name not in self.languages:
+            raise unknown_name(statement.name, self.languages, "the lines above")
+        entry = self.languages[statement.name]
+        added = [Example(word, statement.keyword == "accept", place) for word, _, place in statement.items()]
+        if not added:
+            raise UsageError('no word is listed. The empty word is written ""')
+        return replace(entry, examples=(*entry.examples, *added))
+
+
+def _of_language(statement: Statement) -> bool:
+    return statement.keyword in ("language", "accept", "reject")
+
+
+def _alphabet(statement: Statement) -> tuple[str, ...] | None:
+    """Letters are separated by spaces or commas. With none, the declaration is withdrawn."""
+    letters = [
+        letter
+        for item, quoted, _ in statement.items()
+        for letter in ([item] if quoted else filter(None, item.split(",")))
+    ]
+    return read_alphabet(letters) if letters else None
+
+
+def unknown_name(name: str, known: Collection[str], where: str) -> KampError:
+    from difflib import get_close_matches
+
+    near = get_close_matches(str(name).lower(), known, 3) or list(known)[:20]
+    hint = f" Try {', '.join(near)}." if near else ""
+    return UnknownNameError(f"there is no language {name!r} in {where}.{hint}")
+
+
+def read_definitions(path: str | PathLike[str], scope: Scope | None = None) -> Definitions:
+    from ..logics.files.text import name_of, read_text
+
+    if not isinstance(path, str | PathLike):
+        raise UsageError(f"expected the path of a definition file, not {type(path).__name__}")
+    return Definitions(scope or Scope()).extended(read_text(path), name_of(path))

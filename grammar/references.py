@@ -1,0 +1,53 @@
+"""LANG: a formula, a defined name, `FILE.kamp:NAME` or `catalog:NAME`."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from ..logics.errors import UsageError
+from ..logics.sentence import Sentence
+from . import catalog
+from .definitions import Definitions, read_definitions, unknown_name
+from .options import Predicates, with_predicates
+from .scope import Scope
+from .syntax import Source
+
+_FILE = re.compile(r'(?P<path>(?:(?!\s//)[^\n"])*\.kamp)(?::(?P<name>\w*))?', re.IGNORECASE)
+
+
+def find_sentence(
+    text: str,
+    definitions: Definitions,
+    logic: str | None,
+    alphabet: tuple[str, ...] | None,
+    predicates: Predicates,
+) -> Sentence:
+    name = text.strip()
+    if name in definitions.languages:
+        sentence = definitions.languages[name].sentence
+    elif name.startswith("catalog:"):
+        sentence = catalog.find(name.removeprefix("catalog:").strip(), logic)
+    elif reference := _FILE.fullmatch(name):
+        sentence = _from_file(reference["path"], reference["name"], with_predicates(Scope(), predicates))
+    else:
+        scope = with_predicates(definitions.scope, predicates)
+        return replace(definitions, scope=scope, alphabet=alphabet or definitions.alphabet).read(
+            Source(text), logic
+        )
+    if logic not in (None, sentence.logic):
+        raise UsageError(f"{name} is written in {sentence.logic}, not in {logic}")
+    if alphabet is None:
+        return sentence
+    if missing := [letter for letter in sentence.mentioned if letter not in alphabet]:
+        raise UsageError(f"{name} has the letter {missing[0]!r}, which the alphabet given lacks")
+    return replace(sentence, alphabet=alphabet)
+
+
+def _from_file(path: str, name: str | None, scope: Scope) -> Sentence:
+    languages = read_definitions(path, scope).languages
+    if not name and len(languages) != 1:
+        raise UsageError(f"name a language, as in {path}:NAME. The file has {', '.join(languages) or 'none'}")
+    if name and name not in languages:
+        raise unknown_name(name, languages, path)
+    return languages[name or next(iter(languages))].sentence
