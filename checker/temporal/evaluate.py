@@ -50,6 +50,9 @@ def accepts(sentence: Sentence, batch: Batch) -> Bools:
 
 
 def positions(formula: Formula, batch: Batch, limits: Limits) -> Bools:
+    root, _ = _program(formula).steps[-1]
+    if isinstance(root, Compare | t.TextCompare):  # No operator needs its verdicts as bits.
+        return _constraint(root, batch, limits)
     tape, bits = _evaluate(formula, batch, limits)
     return tape.unpack(bits)
 
@@ -94,7 +97,11 @@ def _apply(node: Node, values: Mapping[Node, Bits], tape: Tape, limits: Limits) 
         case Predicate():
             return tape.pack(holds_over(node, batch.index, np.repeat(batch.lengths, batch.lengths), limits))
         case Compare() | t.TextCompare():
-            from .constraints import constraint
-
-            return tape.pack(constraint(node, batch, limits))
+            return tape.pack(_constraint(node, batch, limits))
     raise TypeError(node)
+
+
+def _constraint(node: Compare | t.TextCompare, batch: Batch, limits: Limits) -> Bools:
+    from .constraints import constraint
+
+    return constraint(node, batch, limits)

@@ -57,7 +57,9 @@ class ArrayColumn(Column):
     def numbers(self) -> Numbers:
         values = self.values
         floating = values.dtype.kind == "f"
-        self._require(np.isfinite(values) if floating else None, "a finite number")
+        self._require(
+            np.isfinite(values) if floating and not _surely_finite(values) else None, "a finite number"
+        )
         if floating and values.itemsize == 8:
             return Floats(values.astype(np.float64, copy=False))
         if floating and values.itemsize < 8:
@@ -91,6 +93,12 @@ class ArrayColumn(Column):
         if good is not None and not good.all():
             row = int(good.argmin())
             raise refusal(self._cell(row), row, wanted)
+
+
+def _surely_finite(values: NDArray[Any]) -> bool:
+    """A NaN or an infinity spoils the sum of squares, which is quicker to find than a flag for each row."""
+    with np.errstate(all="ignore"):
+        return values.dtype == np.float64 and bool(np.isfinite(values @ values))
 
 
 class ListColumn(Column):

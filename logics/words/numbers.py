@@ -75,6 +75,9 @@ class Scaled(Numbers):
 
     def peak(self) -> int:
         """A bound, at least 1, on the magnitude of the integers."""
+        # Read without a sign, a negative number is larger than any other. If there is none, one pass does.
+        if (largest := int(self.values.view(np.uint64).max(initial=1))) < INT64_LIMIT:
+            return largest
         return max(int(self.values.max(initial=1)), -int(self.values.min(initial=0)))
 
 
@@ -100,7 +103,7 @@ class Floats(Numbers):
 
         The number of places is guessed from a few values, and raised by those that it does not fit.
         """
-        peak = max(float(self.values.max(initial=0)), -float(self.values.min(initial=0)))
+        peak = largest_magnitude(self.values)
         if peak >= _DISTINCT_BELOW:
             return None
         powers = _POWERS[peak * _POWERS < _DISTINCT_BELOW, None]
@@ -142,6 +145,12 @@ class Fractions(Numbers):
 
     def approximate(self) -> Doubles:
         return np.fromiter(map(_nearest_double, self.values), np.float64, len(self))
+
+
+def largest_magnitude(values: Doubles) -> float:
+    """Of doubles that are not NaN. Their bits order them by magnitude, the negative ones after the rest."""
+    largest = float(values.view(np.uint64).max(initial=0).view(np.float64))
+    return largest if math.copysign(1, largest) > 0 else max(-largest, float(values.max()))
 
 
 def _nearest_double(value: Fraction) -> float:

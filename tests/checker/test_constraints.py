@@ -81,9 +81,11 @@ def random_side(rng):
     return linear(*terms, rng.choice([0, 0, 0, 0, 1, Fraction(3, 10), 10**30]))
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(40))
 def test_constraints_agree_with_the_definition(seed, monkeypatch):
     monkeypatch.setattr(inequality, "CHUNK", 16)
+    # With 0, no number of doubtful rows is many, so the bound for the whole chunk decides alone.
+    monkeypatch.setattr(inequality, "_ROWS_PER_CONVERSION", 256 * (seed % 2))
     rng = random.Random(seed)
     for _ in range(60):
         node = compare(random_side(rng), rng.choice(list(RELATIONS)), random_side(rng))
@@ -111,6 +113,15 @@ def test_lengths_around_the_chunk(extra):
     expected = [*(2 * cents[:-1] <= cents[1:]).tolist(), False]
     for series in (cents, cents / 100, cents * 2**61, np.array([float(f"{c}e200") for c in cents])):
         assert decided(node, [series]) == expected
+
+
+@pytest.mark.parametrize("relation", RELATIONS)
+@pytest.mark.parametrize("outlier", [0.5, 1e300])
+def test_a_few_ties_among_many_rows_are_exact(relation, outlier):
+    series = np.random.default_rng(0).integers(-(10**6), 10**6, 4000) / 100
+    series[10:13], series[-3:], series[99] = (0.1, 0.2, 0.3), (0.1, 0.2, 0.30000000000000004), outlier
+    node, words = compare(Field("x", 0, 1), relation, Field("x", 2, 2)), [{"x": series.tolist()}]
+    assert decided(node, words) == defined(node, words)
 
 
 def test_a_wide_window_costs_no_more_than_a_narrow_one():
