@@ -28,7 +28,7 @@ def main() -> int:
         try:
             for row in WORKLOADS[name]():
                 print(row.markdown(name), flush=True)
-                missed |= row.met is False
+                missed |= not row.met
         except Disagreement as error:
             print(f"workload {name}: {error}", file=sys.stderr)
             return 2

@@ -66,4 +66,4 @@ def rows() -> Iterator[Row]:
             f"{case.name}, n = {case.n:,}", str(time), "", f"{figure(size / 1e6)} MB", "< 1 GB", size < 1e9
         )
         if case.linear:
-            yield from scaling(case.name, partial(accepts, member(10**5)), partial(accepts, member(10**6)))
+            yield scaling(case.name, partial(accepts, member(10**5)), partial(accepts, member(10**6)))

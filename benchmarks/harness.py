@@ -2,7 +2,7 @@
 
 import time
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 Job = Callable[[], object]
 
-HEADER = "| | Case | kamp | Compared with | Measured | Target | Result |\n|---|---|---|---|---|---|---|"
+HEADER = "| | Case | kamp | Compared with | Measured | Target | Result | Beside rtamt |\n" + "|---" * 8 + "|"
 
 _TIME_A_JOB = 0.5
 _MAX_RUNS = 50
@@ -22,18 +22,19 @@ class Disagreement(Exception):
 
 @dataclass(frozen=True)
 class Row:
-    """A row without a target is for information."""
+    """One target. `rtamt` is how many times as fast as that monitor kamp is, for information."""
 
     case: str
     kamp: str
     other: str
     measured: str
-    target: str = ""
-    met: bool | None = None
+    target: str
+    met: bool
+    rtamt: str = ""
 
     def markdown(self, workload: str) -> str:
-        result = {True: "met", False: "**missed**", None: ""}[self.met]
-        cells = (workload, self.case, self.kamp, self.other, self.measured, self.target, result)
+        result = "met" if self.met else "**missed**"
+        cells = (workload, self.case, self.kamp, self.other, self.measured, self.target, result, self.rtamt)
         return f"| {' | '.join(cells)} |"
 
 
@@ -88,14 +89,14 @@ def peak_bytes(job: Job) -> int:
         tracemalloc.stop()
 
 
-def faster(case: str, ours: Timing, theirs: Timing, target: float | None = None) -> Row:
+def faster(case: str, ours: Timing, theirs: Timing, target: float, rtamt: Timing | None = None) -> Row:
     """Positions a second, ours over theirs."""
     ratio = ours.rate / theirs.rate
     other = f"{theirs.tool}, {theirs}" + (
         f" on {theirs.size:,} positions" if theirs.size != ours.size else ""
     )
-    goal, met = (f"≥ {target}×", ratio >= target) if target else ("", None)
-    return Row(case, str(ours), other, f"{figure(ratio)}× as fast", goal, met)
+    beside = f"{figure(ours.rate / rtamt.rate)}×" if rtamt else ""
+    return Row(case, str(ours), other, f"{figure(ratio)}× as fast", f"≥ {target}×", ratio >= target, beside)
 
 
 def within(case: str, ours: Timing, floor: Timing, target: float) -> Row:
@@ -104,12 +105,16 @@ def within(case: str, ours: Timing, floor: Timing, target: float) -> Row:
     return Row(case, str(ours), other, f"{figure(ratio)}× the time", f"≤ {target}×", ratio <= target)
 
 
-def scaling(case: str, small: Job, tenfold: Job) -> Iterator[Row]:
+def scaling(case: str, small: Job, tenfold: Job) -> Row:
     """Ten times the input may take 15 times the time and the memory."""
-    case, other = f"{case}, ten times the input", "a tenth of it"
     before, after = timed("kamp", 1, small), timed("kamp", 10, tenfold)
-    ratio = after.seconds / before.seconds
-    yield Row(case, str(after), f"{other}, {before}", f"{figure(ratio)}× the time", "≤ 15×", ratio <= 15)
     less, more = peak_bytes(small) / 1e6, peak_bytes(tenfold) / 1e6
-    measured = f"{figure(more / less)}× the memory"
-    yield Row(case, f"{figure(more)} MB", f"{other}, {figure(less)} MB", measured, "≤ 15×", more <= 15 * less)
+    slower, larger = after.seconds / before.seconds, more / less
+    return Row(
+        f"{case}, ten times the input",
+        f"{after}, {figure(more)} MB",
+        f"a tenth: {before}, {figure(less)} MB",
+        f"{figure(slower)}× the time, {figure(larger)}× the memory",
+        "≤ 15×",
+        max(slower, larger) <= 15,
+    )

@@ -66,6 +66,5 @@ def rows() -> Iterator[Row]:
             for size, job in jobs.items():
                 sentil = _peer(Sentil, constraint, x[:size])
                 case, ours = f"{name}, {size:,} rows", timed("kamp", size, job)
-                yield faster(case, ours, sentil, TARGETS[kind])
-                yield faster(case, ours, rtamt)
-            yield from scaling(name, *jobs.values())
+                yield faster(case, ours, sentil, TARGETS[kind], rtamt)
+            yield scaling(name, *jobs.values())

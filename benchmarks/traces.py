@@ -51,7 +51,6 @@ def rows() -> Iterator[Row]:
             # sentil's time for the past formula is quadratic.
             sentil = _peer(Sentil, formula, size if formula is FUTURE else 10**4)
             case, ours = f"{name}, {size:,} rows", timed("kamp", size, job)
-            yield faster(case, ours, sentil, 100)
-            yield faster(case, ours, rtamt)
+            yield faster(case, ours, sentil, 100, rtamt)
             yield within(case, ours, timed("reading the columns", size, partial(_read, inputs[size])), 5)
-        yield from scaling(name, *jobs.values())
+        yield scaling(name, *jobs.values())

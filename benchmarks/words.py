@@ -36,6 +36,5 @@ def rows() -> Iterator[Row]:
         accepts_many = kamp.define(formula).accepts_many
         job = partial(accepts_many, words)
         case, ours = f"{name}, {WORDS:,} words of length {LENGTH}", timed("kamp", WORDS * LENGTH, job)
-        yield faster(case, ours, sentil, target)
-        yield faster(case, ours, rtamt)
-        yield from scaling(name, partial(accepts_many, words[: WORDS // 10]), job)
+        yield faster(case, ours, sentil, target, rtamt)
+        yield scaling(name, partial(accepts_many, words[: WORDS // 10]), job)
