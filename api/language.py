@@ -166,8 +166,8 @@ def resolve(
         raise UsageError(f"a formula is a string, not {type(text).__name__}")
     letters = None if alphabet is None else read_alphabet(alphabet)
     sentence = find_sentence(text, definitions or Definitions(), logic, letters, predicates or {})
-    if props and sentence.logic == "foc":
-        raise UnsupportedError("FOC[+;MOD] has one letter a position. For sets of propositions use fom:")
+    if props and sentence.logic in ("foc", "regex"):
+        raise UnsupportedError(f"{sentence.logic} has one letter a position. For sets of them use ltl or fom")
     return Language(replace(sentence, props=props, limits=Limits(max_work, max_memory)))
 
 

@@ -26,6 +26,14 @@ def accepts(sentence: Sentence, batch: Batch) -> Bools:
             from .fom import evaluate as fom
 
             return fom.accepts(sentence, batch)
+        case "crasp":
+            from . import crasp
+
+            return crasp.accepts(sentence, batch)
+        case "regex":
+            from .regular import regex
+
+            return regex.accepts(sentence, batch)
 
 
 def accepts_all(sentence: Sentence, batches: Iterable[Batch]) -> Bools:
@@ -38,8 +46,16 @@ def accepts_words(sentence: Sentence, words: Iterable[object]) -> Bools:
 
 
 def positions(sentence: Sentence, batch: Batch) -> Bools:
-    if sentence.logic not in ("ltl", "ltltl"):
-        raise UnsupportedError(
-            f"a sentence of {TITLES[sentence.logic]} speaks of the word, not of a position"
-        )
-    return temporal.positions(sentence.formula, batch, sentence.limits)
+    """By position: the truth of the formula there. For a regex, whether the word up to there matches."""
+    match sentence.logic:
+        case "ltl" | "ltltl":
+            return temporal.positions(sentence.formula, batch, sentence.limits)
+        case "crasp":
+            from . import crasp
+
+            return crasp.values(sentence.formula, batch, sentence.limits)
+        case "regex":
+            from .regular import regex
+
+            return regex.positions(sentence, batch)
+    raise UnsupportedError(f"a sentence of {TITLES[sentence.logic]} speaks of the word, not of a position")

@@ -9,6 +9,7 @@ from itertools import combinations, pairwise
 from typing import TypeAlias
 
 from ..logics import first_order as fo
+from ..logics import regex as r
 from ..logics import temporal as t
 from ..logics.common import (
     RELATIONS,
@@ -25,13 +26,20 @@ from ..logics.common import (
     Term,
     linear,
 )
+from ..logics.crasp import PrefixCount
 from ..logics.graph import Node, Recursion, each, run
 from ..logics.predicate_values import holds_at
 from ..logics.predicates import Predicate
+from ..logics.sentence import Sentence
 from ..logics.words.batch import Batch
 
 Number: TypeAlias = Fraction | int
 Assignment: TypeAlias = Mapping[Node, Number]
+
+
+def accepts(sentence: Sentence, word: Batch) -> bool:
+    """w ⊨ φ. C-RASP and regular expressions are read at the last position, the others at the first."""
+    return holds(sentence.formula, word, max(word.size - 1, 0) if sentence.logic in ("crasp", "regex") else 0)
 
 
 def holds(formula: Formula, word: Batch, at: int = 0, values: Assignment | None = None) -> bool:
@@ -143,7 +151,34 @@ class _Word:
             case fo.Majority(variable, body, Formula() as claim):
                 both = fo.Count(variable, And((body, claim)))
                 return 2 * (yield value(both)) >= (yield value(fo.Count(variable, body)))
+
+            case r.Matches(pattern):
+                return min(i + 1, n) in (yield self.ends(pattern, {0}))
         raise TypeError(formula)
+
+    def ends(self, pattern: r.Pattern, starts: set[int]) -> Recursion[set[int]]:
+        """Where the matches end that begin at one of the starts."""
+        match pattern:
+            case r.Symbols(letters, negated):
+                return {
+                    j + 1 for j in starts if j < self.n and any(self.letter(a)[j] for a in letters) != negated
+                }
+            case r.Concatenation(parts):
+                for part in parts:
+                    starts = yield self.ends(part, starts)
+                return starts
+            case r.Choice(options):
+                return set().union(*(yield each(self.ends(option, starts) for option in options)))
+            case r.Repeat(body, low, high):
+                # Of more than n repetitions some are empty, and one more or less changes nothing.
+                for _ in range(min(low, self.n + 1)):
+                    starts = yield self.ends(body, starts)
+                for _ in range(self.n if high is None else min(high - low, self.n)):
+                    if (more := (yield self.ends(body, starts))) <= starts:
+                        break
+                    starts = starts | more
+                return starts
+        raise TypeError(pattern)
 
     def value(self, terms: Linear, i: int, values: Assignment) -> Recursion[Number]:
         total = terms.constant
@@ -155,6 +190,9 @@ class _Word:
                     total += coefficient * values[term]
                 case fo.Count():
                     total += coefficient * sum((yield self.instances(term, values)))
+                case PrefixCount(body):
+                    prefix = range(min(i + 1, self.n))
+                    total += coefficient * sum((yield each(self.truth(body, j, values) for j in prefix)))
                 case t.Field(name, first, last):
                     rows = range(i + first, i + last + 1)
                     total += coefficient * sum(map(self.numbers(name).exact, rows))

@@ -12,13 +12,16 @@ from ..logics.first_order import Counting, Rational, Variable
 from ..logics.graph import find
 from ..logics.limits import MAX_FORMULA_CHARACTERS
 from ..logics.sentence import TITLES, Logic, Sentence
+from .crasp import CraspReader
 from .first_order import FocReader, FomReader
 from .reader import OtherLogicError, Reader
 from .scope import Scope
 from .syntax import Source, parse_tree
 from .temporal import LtlReader, LtltlReader
 
-_READERS: dict[Logic, type[Reader]] = {r.logic: r for r in (LtlReader, LtltlReader, FocReader, FomReader)}
+_READERS: dict[Logic, type[Reader]] = {
+    r.logic: r for r in (LtlReader, LtltlReader, FocReader, FomReader, CraspReader)
+}
 _TAG = re.compile(r"(?:[\s\ufeff]|//[^\n]*\n)*+([A-Za-z]+)\s*:")
 
 
@@ -59,6 +62,10 @@ def check_syntax(source: Source) -> None:
 
 
 def _read(logic: Logic, scope: Scope, alphabet: tuple[str, ...] | None) -> Sentence:
+    if logic == "regex":
+        from .regex import read_regex
+
+        return Sentence(logic, read_regex(scope, alphabet), alphabet)
     return Sentence(logic, _READERS[logic](alphabet).sentence(scope), alphabet)
 
 

@@ -20,6 +20,7 @@ _FILES: dict[Logic, tuple[str, ...]] = {
     "ltltl": ("positions", "ltl", "ltltl"),
     "foc": ("foc",),
     "fom": ("foc", "fom"),
+    "crasp": ("positions", "crasp"),
 }
 
 _PUNCTUATION = {
@@ -58,9 +59,9 @@ class Source:
 
 
 @cache
-def _parser(logic: Logic) -> Lark:
+def parser_for(logic: Logic) -> Lark:
     texts = []
-    for name in ("common", *_FILES[logic]):
+    for name in ("regex",) if logic == "regex" else ("common", *_FILES[logic]):
         with open(os.path.join(os.path.dirname(__file__), f"{name}.lark"), encoding="utf-8") as file:
             texts.append(file.read())
     return Lark("\n".join(texts), parser="lalr", lexer="basic", maybe_placeholders=False)
@@ -68,7 +69,7 @@ def _parser(logic: Logic) -> Lark:
 
 def parse_tree(source: Source, logic: Logic) -> Syntax:
     try:
-        tree: Syntax = _parser(logic).parse(source.stretch).children[0]  # type: ignore[assignment]
+        tree: Syntax = parser_for(logic).parse(source.stretch).children[0]  # type: ignore[assignment]
     except UnexpectedCharacters as error:
         raise ParseError(_stray(error.char, logic), source.place(error.pos_in_stream or 0)) from None
     except UnexpectedToken as error:
@@ -77,7 +78,7 @@ def parse_tree(source: Source, logic: Logic) -> Syntax:
 
 
 def _stray(character: str, logic: Logic) -> str:
-    if character in '"`' and logic in ("ltltl", "ltl" if character == '"' else None):
+    if (character == '"' and "positions" in _FILES[logic]) or (character == "`" and logic == "ltltl"):
         return f"this {character} is never closed"
     if character in "'‘’“”":
         return f'{character} cannot quote a letter or a text: use the straight double quote, as in "a"'
@@ -89,8 +90,8 @@ def _unexpected(error: UnexpectedToken, source: Source, logic: Logic) -> ParseEr
     ended = token.type == "$END"
     before: Token | None = None
     # The failed parser has already reduced on the bad token, and forgotten that an operator could follow.
-    replay = _parser(logic).parse_interactive()
-    for seen in _parser(logic).lex(source.stretch):
+    replay = parser_for(logic).parse_interactive()
+    for seen in parser_for(logic).lex(source.stretch):
         if not ended and seen.start_pos == token.start_pos:
             break
         replay.feed_token(before := seen)

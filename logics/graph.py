@@ -127,6 +127,15 @@ def postorder(root: Node, children: Callable[[Any], Iterable[Node]] = _children)
     return order
 
 
+def schedule(
+    root: Node, children: Callable[[Any], Iterable[Node]] = _children
+) -> list[tuple[Node, list[Node]]]:
+    """The nodes in postorder, each with the children that no later node needs."""
+    nodes = postorder(root, children)
+    last_use = {child: node for node in nodes for child in children(node)}
+    return [(node, [child for child in set(children(node)) if last_use[child] is node]) for node in nodes]
+
+
 def find(root: Node, kind: type[N]) -> list[N]:
     """The distinct nodes of one class, in reading order."""
     return [node for node in postorder(root) if isinstance(node, kind)]

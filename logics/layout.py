@@ -9,8 +9,10 @@ from typing import NamedTuple, TypeAlias
 
 from . import first_order as fo
 from . import predicates as p
+from . import regex as r
 from . import temporal as t
 from .common import And, Compare, Constant, Iff, Implies, Length, Linear, Not, Or, Term
+from .crasp import PrefixCount
 from .graph import Node
 from .notations import Notation
 
@@ -77,6 +79,12 @@ def lay_out(node: Node, s: Notation) -> Layout:
             return _predicate(node, s)
         case fo.Variable() | fo.Binder() | fo.LetterAt() | fo.Mod() | fo.Bit():
             return _first_order(node, s)
+        case PrefixCount(t.Letter(name)):
+            return Level.ATOM, [s("#") + s.subscript(name)]
+        case PrefixCount(body):
+            return Level.ATOM, [s("#") + "[", Operand(body), "]"]
+        case r.Matches() | r.Pattern():
+            return _regex(node, s)
     return _temporal(node, s)
 
 
@@ -187,3 +195,24 @@ def _first_order(node: Node, s: Notation) -> Layout:
         case _:
             raise TypeError(node)
     return Level.BINDER, [*head, Operand(variable), s(". "), Operand(body)]
+
+
+def _regex(node: Node, s: Notation) -> Layout:
+    match node:
+        case r.Matches(pattern):
+            return Level.ATOM, [Operand(pattern)]
+        case r.Symbols((), True):
+            return Level.ATOM, ["."]
+        case r.Symbols((letter,), False):
+            return Level.ATOM, [s.symbol(letter)]
+        case r.Symbols(letters, negated):
+            return Level.ATOM, [s("[^" if negated else "[") + "".join(map(s.symbol, letters)) + "]"]
+        case r.Concatenation(()):
+            return Level.ATOM, ["()"]
+        case r.Concatenation(parts):
+            return Level.PRODUCT, [Operand(part, Level.POWER) for part in parts]
+        case r.Choice(options):
+            return Level.SUM, [piece for o in options for piece in (s.bar, Operand(o, Level.PRODUCT))][1:]
+        case r.Repeat(body, low, high):
+            return Level.POWER, [Operand(body, Level.ATOM), s.repetition(low, high)]
+    raise TypeError(node)

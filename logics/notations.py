@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import ClassVar, Literal, TypeAlias
 
 from .numerals import format_number
-from .spelling import backtick, is_name, is_word, quote
+from .spelling import REGEX_SPECIALS, backtick, is_name, is_word, quote
 
 Style: TypeAlias = Literal["ascii", "unicode", "latex"]
 
@@ -17,6 +17,7 @@ class Notation:
 
     symbols: ClassVar[Mapping[str, str]] = {"end ^": ""}
     space = " "
+    bar = "|"
 
     def __call__(self, symbol: str) -> str:
         return self.symbols.get(symbol, symbol)
@@ -51,6 +52,16 @@ class Notation:
         """What stands before and after the count of a counting quantifier."""
         return f"exists{relation}", " "
 
+    def symbol(self, letter: str) -> str:
+        """A letter in a regular expression."""
+        if len(letter) > 1 or not letter.isprintable() or letter.isspace() or letter == "ε":
+            return quote(letter)
+        return "\\" + letter if letter in REGEX_SPECIALS else letter
+
+    def repetition(self, low: int, high: int | None) -> str:
+        bounds = str(low) if low == high else f"{low},{'' if high is None else high}"
+        return {"0,": "*", "1,": "+", "0,1": "?"}.get(bounds, f"{{{bounds}}}")
+
 
 class _Unicode(Notation):
     symbols: ClassVar[Mapping[str, str]] = {
@@ -76,8 +87,10 @@ class _Latex(Notation):
         **{"->": r"\rightarrow", "<->": r"\leftrightarrow", "!=": r"\neq", "<=": r"\leq", ">=": r"\geq"},
         **{"*": r" \cdot ", "%": r"\bmod", "div": r"\mathbin{\mathrm{div}}", "#": r"\#", "..": r"\ldots "},
         **{"exists ": r"\exists ", "forall ": r"\forall ", ". ": r".\, ", "^": "^{", "end ^": "}"},
+        "[^": r"[\lnot ",
     }
     space = r"\;"
+    bar = r" \mid "
 
     def number(self, value: Fraction | int) -> str:
         top, _, bottom = format_number(abs(Fraction(value))).partition("/")
@@ -108,6 +121,12 @@ class _Latex(Notation):
 
     def counting(self, relation: str) -> tuple[str, str]:
         return rf"\exists^{{{self(relation)} ", "} "
+
+    def symbol(self, letter: str) -> str:
+        return self.text(letter) if len(letter) == 1 else rf"\,{self.text(letter)}\,"
+
+    def repetition(self, low: int, high: int | None) -> str:
+        return f"^{{{super().repetition(low, high).strip('{}')}}}"
 
 
 NOTATIONS: dict[Style, Notation] = {"ascii": Notation(), "unicode": _Unicode(), "latex": _Latex()}

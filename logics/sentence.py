@@ -10,12 +10,20 @@ from .common import Formula
 from .first_order import LetterAt
 from .graph import find, postorder
 from .limits import Limits
+from .regex import Symbols
 from .temporal import Field, Letter, TextCompare
 
-Logic: TypeAlias = Literal["ltl", "ltltl", "foc", "fom"]
+Logic: TypeAlias = Literal["ltl", "ltltl", "foc", "fom", "crasp", "regex"]
 
-TITLES: dict[Logic, str] = {"ltl": "LTL(Mon)", "ltltl": "LTLTL", "foc": "FOC[+;MOD]", "fom": "FO(M)"}
-"""The logics, in the order in which they try to read an untagged text."""
+TITLES: dict[Logic, str] = {
+    "ltl": "LTL(Mon)",
+    "ltltl": "LTLTL",
+    "foc": "FOC[+;MOD]",
+    "fom": "FO(M)",
+    "crasp": "C-RASP",
+    "regex": "regex",
+}
+"""The logics, in the order in which they try to read an untagged text. A regex needs its tag."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +51,14 @@ class Sentence:
     @cached_property
     def mentioned(self) -> tuple[str, ...]:
         """The letters that the formula tests, sorted."""
-        tests = (node for node in postorder(self.formula) if isinstance(node, Letter | LetterAt))
-        return tuple(sorted({test.name if isinstance(test, Letter) else test.letter for test in tests}))
+        letters: set[str] = set()
+        for node in postorder(self.formula):
+            match node:
+                case Letter(letter) | LetterAt(letter):
+                    letters.add(letter)
+                case Symbols(listed):
+                    letters.update(listed)
+        return tuple(sorted(letters))
 
     @cached_property
     def letters(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ import json
 import re
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+REGEX_SPECIALS = frozenset('\\.|*+?()[]{}^$"-/')
 OPERATOR = re.compile(r"[Ww]?[XY]|[FGOH]")
 """One unary temporal operator. Several may be written without spaces, as in `GF a`."""
 

@@ -6,7 +6,9 @@ from itertools import product
 from kamp.logics import common as c
 from kamp.logics import first_order as fo
 from kamp.logics import predicates as p
+from kamp.logics import regex as r
 from kamp.logics import temporal as t
+from kamp.logics.crasp import PrefixCount
 
 RELATIONS = list(c.RELATIONS)
 LENGTHS = [0, 1, 2, 3, 5, 8, 63, 64, 65, 127, 128, 130]
@@ -155,3 +157,35 @@ def fom(rng, size, letters="ab", names="ijk", scope=()):
     if roll < 0.88:
         return fo.Counting(i, body, rng.choice(["=", "<=", ">="]), term())
     return c.Compare(term(fo.Count(i, body)), rng.choice(RELATIONS), term())
+
+
+def crasp(rng, size, letters="ab", predicates=PREDICATES):
+    def sub(size):
+        return crasp(rng, size, letters, predicates)
+
+    if size == 0:
+        return ltl(rng, 0, letters, predicates)
+    if rng.random() < 0.4:
+        return connective(rng, size, sub)
+    left = rng.randrange(size)
+    counts = [PrefixCount(sub(left)), PrefixCount(sub(size - 1 - left))]
+    cut = rng.choice([1, 1, 2])
+    sides = (_sum(rng, part, _FRACTIONS, [0, 0, 1, 2]) for part in (counts[:cut], counts[cut:]))
+    return c.Compare(next(sides), rng.choice(RELATIONS), next(sides))
+
+
+def regex(rng, size, letters="ab"):
+    def pattern(size):
+        roll = rng.random()
+        if size == 0:
+            chosen = tuple(rng.sample(list(letters), rng.choice([1, 1, 1, 2])))
+            special = [r.Concatenation(()), r.Symbols((), True), r.Symbols(chosen, True)]
+            return rng.choice(special) if roll < 0.2 else r.Symbols(chosen)
+        if roll < 0.35:
+            return r.Repeat(
+                pattern(size - 1), *rng.choice([(0, None), (0, None), (1, None), (0, 1), (2, 3), (2, 2)])
+            )
+        left = rng.randrange(size)
+        return (r.Choice if roll < 0.6 else r.Concatenation)((pattern(left), pattern(size - 1 - left)))
+
+    return r.Matches(pattern(size))

@@ -29,16 +29,17 @@ AWKWARD = [
     "M",
     "\n",
     "x²",
+    *"-]^.ε/",
 ]
 
 
-@pytest.mark.parametrize("logic", ["ltl", "ltltl", "foc", "fom"])
+@pytest.mark.parametrize("logic", ["ltl", "ltltl", "foc", "fom", "crasp", "regex"])
 @pytest.mark.parametrize("style", ["ascii", "unicode"])
 def test_printing_parses_back(logic, style):
     rng = random.Random(0)
     for _ in range(300):
         formula = getattr(generate, logic)(rng, rng.randrange(12), rng.sample([*AWKWARD, "a`b"], 2))
-        if rng.random() < 0.3:
+        if rng.random() < 0.3 and logic != "regex":
             formula = And((formula, Or((formula, formula))))
         assert parse(show(formula, style), logic).formula is formula
 

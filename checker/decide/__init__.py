@@ -1,0 +1,1 @@
+"""Questions about all words: satisfiability, inclusion and equivalence."""

@@ -1,0 +1,1 @@
+"""The words of one length: counted, listed and sampled."""

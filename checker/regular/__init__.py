@@ -1,0 +1,1 @@
+"""Formulas whose languages are regular, and their automata."""

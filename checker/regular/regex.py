@@ -1,0 +1,110 @@
+"""Regular expressions by partial derivatives, built as words reach them. Nothing backtracks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+
+from ...logics.deadline import Deadline
+from ...logics.errors import WordError
+from ...logics.graph import Node
+from ...logics.limits import Limits
+from ...logics.regex import Choice, Concatenation, Matches, Pattern, Repeat, Symbols
+from ...logics.sentence import Sentence
+from ...logics.words.batch import Batch, Bools
+from ...logics.words.letters import LetterBatch
+from ...models.automata.dfa import Dfa, explore
+
+_STEPS_PER_ITEM = 5000
+_MOST_REMEMBERED = 200_000
+
+
+class Rest(Node):
+    """What is left to match: `head`, and then `tail`. None is nothing."""
+
+    head: Pattern
+    tail: Rest | None
+
+
+State: TypeAlias = frozenset[Rest | None]
+"""The ways to go on. Each starts with `Symbols`, or is None if the word may end."""
+
+
+class Matcher:
+    def __init__(self, sentence: Sentence) -> None:
+        assert isinstance(sentence.formula, Matches)
+        self._limits: Limits = sentence.limits
+        self._work = 0
+        self.start = self._close([Rest(sentence.formula.pattern, None)])
+
+    def follow(self, state: State, letter: str) -> State:
+        return self._close(
+            rest.tail for rest in state if rest and isinstance(rest.head, Symbols) and rest.head.takes(letter)
+        )
+
+    def _close(self, rests: Iterable[Rest | None]) -> State:
+        seen = set(rests)
+        stack = list(seen)
+        while stack:
+            self._work += _STEPS_PER_ITEM
+            self._limits.allow_work(self._work, "following the regular expression this far")
+            fresh = set(_unfold(stack.pop())) - seen
+            seen |= fresh
+            stack += fresh
+        return frozenset(rest for rest in seen if rest is None or isinstance(rest.head, Symbols))
+
+
+def _unfold(rest: Rest | None) -> list[Rest | None]:
+    match rest:
+        case Rest(Concatenation(parts), tail):
+            for part in reversed(parts):
+                tail = Rest(part, tail)
+            return [tail]
+        case Rest(Choice(options), tail):
+            return [Rest(option, tail) for option in options]
+        case Rest(Repeat(body, low, high), tail):
+            if high == 0:
+                return [tail]
+            again = Rest(body, Rest(Repeat(body, max(low - 1, 0), None if high is None else high - 1), tail))
+            return [again] if low else [again, tail]
+    return []
+
+
+def positions(sentence: Sentence, batch: Batch) -> Bools:
+    if not isinstance(batch, LetterBatch):
+        raise WordError("a regular expression reads one letter a position, not sets or rows")
+    matcher = Matcher(sentence)
+    moves: dict[tuple[State, int], State] = {}
+    states: dict[State, State] = {}
+    codes, matched = batch.codes.tolist(), []
+    for start, length in zip(batch.starts.tolist(), batch.lengths.tolist(), strict=True):
+        state = matcher.start
+        for code in codes[start : start + length]:
+            if (to := moves.get((state, code))) is None:
+                if len(moves) > _MOST_REMEMBERED:
+                    moves.clear()
+                    states.clear()
+                to = matcher.follow(state, batch.symbols[code])
+                moves[state, code] = to = states.setdefault(to, to)
+            matched.append(None in (state := to))
+    return np.array(matched, np.bool_)
+
+
+def accepts(sentence: Sentence, batch: Batch) -> Bools:
+    verdicts = np.full(len(batch), None in Matcher(sentence).start)
+    filled = batch.lengths > 0
+    verdicts[filled] = positions(sentence, batch)[(batch.starts + batch.lengths - 1)[filled]]
+    return verdicts
+
+
+def to_dfa(sentence: Sentence, deadline: Deadline) -> Dfa:
+    matcher, letters = Matcher(sentence), sentence.letters
+    return explore(
+        letters,
+        matcher.start,
+        lambda q: [matcher.follow(q, a) for a in letters],
+        lambda q: None in q,
+        deadline,
+    )

@@ -1,0 +1,90 @@
+"""Reads regular expressions."""
+
+from __future__ import annotations
+
+import re
+
+from lark import Token, UnexpectedCharacters, UnexpectedToken
+
+from ..logics.errors import ParseError
+from ..logics.graph import Recursion, each, run
+from ..logics.regex import Choice, Concatenation, Matches, Pattern, Repeat, Symbols
+from .reader import Reader, error, number, parts, unquote
+from .scope import Scope
+from .syntax import Syntax, parser_for
+
+_MEMBER = r'"(?:[^"\\\n]|\\.)+"|\\.|\S'
+_RANGE = re.compile(rf"({_MEMBER})(?:-({_MEMBER}))?")
+_WIDEST_RANGE = 10_000
+_STRAY = {
+    "\\": "classes such as \\d and back-references are not supported: list the letters, as in [0-9]",
+    "^": "the whole word is always matched, so leave out ^ and $",
+    "$": "the whole word is always matched, so leave out ^ and $",
+    "[": "this [ is never closed, or holds nothing, or holds a class such as \\d",
+    "{": "a repetition is written {3}, {2,5}, {2,} or {,5}",
+}
+
+
+def read_regex(scope: Scope, alphabet: tuple[str, ...] | None) -> Matches:
+    source = scope.source
+    if not source.stretch.strip():
+        raise ParseError("the formula is empty. The empty word is written ()", source.place(0))
+    try:
+        tree = parser_for("regex").parse(source.stretch)
+    except UnexpectedCharacters as fault:
+        reason = _STRAY.get(fault.char, f"write \\{fault.char} for the letter {fault.char}")
+        raise ParseError(reason, source.place(fault.pos_in_stream or 0)) from None
+    except UnexpectedToken as fault:
+        if fault.token.type == "$END":
+            raise ParseError(
+                "the formula ends early: expected ')'", source.place(len(source.stretch))
+            ) from None
+        what = "follows nothing that it could repeat" if fault.token.type == "REPEAT" else "closes no '('"
+        raise ParseError(f"this {fault.token.value!r} {what}", source.place(fault.token)) from None
+    return Matches(run(_RegexReader(alphabet).pattern(parts(tree)[0], scope)))
+
+
+class _RegexReader(Reader):
+    def pattern(self, tree: Syntax, scope: Scope) -> Recursion[Pattern]:
+        found: list[Pattern]
+        match tree.data, parts(tree):
+            case "choice", children:
+                found = yield each(self.pattern(option, scope) for option in children[::2])
+                return Choice(tuple(found)) if len(found) > 1 else found[0]
+            case "sequence", children:
+                found = yield each(self.pattern(part, scope) for part in children)
+                return found[0] if len(found) == 1 else Concatenation(tuple(found))
+            case "group", [_, inside]:
+                result: Pattern = yield self.pattern(inside, scope)
+                return result
+            case "repeat", [body, token]:
+                return Repeat((yield self.pattern(body, scope)), *_bounds(token, scope))
+        token = parts(tree)[0]
+        if token.type in ("DOT", "EMPTY"):
+            return Symbols((), negated=True) if token.type == "DOT" else Concatenation(())
+        negated = token.startswith("[^")
+        listed = token[1 + negated : -1] if token.type == "SET" else token
+        letters = [letter for ends in _RANGE.findall(listed) for letter in _letters(ends, token, scope)]
+        if not letters:
+            raise error("this set holds no letter", tree, scope)
+        return Symbols(tuple(dict.fromkeys(self.letter(letter, tree, scope) for letter in letters)), negated)
+
+
+def _letters(ends: tuple[str, str], token: Token, scope: Scope) -> list[str]:
+    first, last = (unquote(token.update(value=end), scope) if end[:1] == '"' else end[-1:] for end in ends)
+    if not last:
+        return [first]
+    if len(first + last) != 2 or not 0 <= ord(last) - ord(first) < _WIDEST_RANGE:
+        raise error(f"{first}-{last} is no rising range of at most {_WIDEST_RANGE} characters", token, scope)
+    return [chr(code) for code in range(ord(first), ord(last) + 1)]
+
+
+def _bounds(token: Token, scope: Scope) -> tuple[int, int | None]:
+    """A lazy repetition such as `*?` matches the same whole words."""
+    written = {"*": "0,", "+": "1,", "?": "0,1"}.get(token[0]) or token.strip("{}?")
+    first, comma, last = written.partition(",")
+    low = int(number(token, scope, first or "0"))
+    high = int(number(token, scope, last)) if last else None if comma else low
+    if high is not None and high < low:
+        raise error(f"the bounds {token} are in the wrong order", token, scope)
+    return low, high

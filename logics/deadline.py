@@ -1,0 +1,36 @@
+"""A limit on time, for work whose cost cannot be estimated."""
+
+from __future__ import annotations
+
+import math
+import time
+
+from .errors import LimitError, UsageError
+
+
+class OutOfTime(LimitError):
+    """Questions turn this into the answer "unknown". Elsewhere it reaches the user."""
+
+
+class Deadline:
+    def __init__(self, seconds: float | None = None) -> None:
+        if seconds is not None and (not isinstance(seconds, int | float) or not seconds > 0):
+            raise UsageError(f"timeout must be a positive number of seconds, not {seconds!r}")
+        self.seconds = math.inf if seconds is None else seconds
+        self._end = time.monotonic() + self.seconds
+
+    def remaining(self) -> float:
+        return max(self._end - time.monotonic(), 0.0)
+
+    def share(self, fraction: float, at_most: float = math.inf) -> Deadline:
+        """An earlier deadline, for an attempt that should leave time for another."""
+        return Deadline(max(min(self.remaining() * fraction, at_most), 1e-9))
+
+    def expired(self) -> OutOfTime:
+        return OutOfTime(
+            f"the time ran out after {self.seconds:g} s. Raise it with --timeout (timeout= in Python)."
+        )
+
+    def check(self) -> None:
+        if time.monotonic() >= self._end:
+            raise self.expired()

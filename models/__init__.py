@@ -1,0 +1,1 @@
+"""Recognisers that are not formulas: what they are, how they run, and their files."""

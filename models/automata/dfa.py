@@ -1,0 +1,129 @@
+"""Complete deterministic automata, as a table of integers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from ...logics.deadline import Deadline
+from ...logics.errors import LimitError
+from ...logics.words.batch import Bools, Ints
+from ...logics.words.found import Symbol
+
+S = TypeVar("S", bound=Hashable)
+
+MAX_TRANSITIONS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Dfa:
+    """State 0 is the start, and `table[q, k]` follows q on `symbols[k]`."""
+
+    symbols: tuple[Symbol, ...]
+    table: Ints
+    accepting: Bools
+
+    def __len__(self) -> int:
+        return len(self.accepting)
+
+    def complement(self) -> Dfa:
+        return Dfa(self.symbols, self.table, ~self.accepting)
+
+    def minimal(self, deadline: Deadline) -> Dfa:
+        """With the fewest states, numbered in breadth-first order: equal languages give equal tables."""
+        block = _partition(self, deadline)
+        rows = {block[q]: [block[to] for to in row] for q, row in enumerate(self.table.tolist())}
+        accepting = {block[q] for q in np.flatnonzero(self.accepting).tolist()}
+        return explore(self.symbols, block[0], rows.__getitem__, accepting.__contains__, deadline)
+
+
+def explore(
+    symbols: Sequence[Symbol],
+    start: S,
+    successors: Callable[[S], Sequence[S]],
+    accepts: Callable[[S], bool],
+    deadline: Deadline,
+) -> Dfa:
+    """The automaton of the states that can be reached. `successors` gives one for each symbol."""
+    states, number = [start], {start: 0}
+    rows = []
+    for state in states:
+        deadline.check()
+        if len(states) * len(symbols) > MAX_TRANSITIONS:
+            raise LimitError(f"the automaton has over {MAX_TRANSITIONS:,} transitions, which is the limit")
+        row = []
+        for to in successors(state):
+            if to not in number:
+                number[to] = len(states)
+                states.append(to)
+            row.append(number[to])
+        rows.append(row)
+    return Dfa(tuple(symbols), np.array(rows, np.int64), np.array([accepts(q) for q in states], np.bool_))
+
+
+def product(parts: Sequence[Dfa], accepts: Callable[[tuple[bool, ...]], bool], deadline: Deadline) -> Dfa:
+    """All at once, over the same symbols. `accepts` decides from their verdicts."""
+    tables, finals = [part.table.tolist() for part in parts], [part.accepting.tolist() for part in parts]
+    return explore(
+        parts[0].symbols,
+        (0,) * len(parts),
+        lambda state: list(zip(*(table[q] for table, q in zip(tables, state, strict=True)), strict=True)),
+        lambda state: accepts(tuple(final[q] for final, q in zip(finals, state, strict=True))),
+        deadline,
+    )
+
+
+def shortest_word(dfa: Dfa, min_length: int, deadline: Deadline) -> list[Symbol] | None:
+    """The first, in the order of the symbols, of the shortest accepted words that are long enough."""
+    layers: list[Ints] = [np.zeros(1, np.int64)]
+    seen = np.zeros(len(dfa), np.bool_)
+    while len(layers) <= min_length or not dfa.accepting[layers[-1]].any():
+        deadline.check()
+        seen[layers[-1]] = len(layers) > min_length
+        following = np.unique(dfa.table[layers[-1]])
+        layers.append(following[~seen[following]])
+        if not len(layers[-1]):
+            return None
+    useful = [layers[-1][dfa.accepting[layers[-1]]]]
+    for layer in reversed(layers[1:-1]):
+        useful.append(layer[np.isin(dfa.table[layer], useful[-1]).any(axis=1)])
+    state, word = 0, []
+    for targets in reversed(useful[: len(layers) - 1]):
+        k = int(np.isin(dfa.table[state], targets).argmax())
+        state = dfa.table[state, k]
+        word.append(dfa.symbols[k])
+    return word
+
+
+def _partition(dfa: Dfa, deadline: Deadline) -> list[int]:
+    """Hopcroft's algorithm: the class of each state, among those that accept the same words."""
+    sources: list[dict[int, list[int]]] = []
+    for column in dfa.table.T.tolist():
+        deadline.check()
+        sources.append({})
+        for state, to in enumerate(column):
+            sources[-1].setdefault(to, []).append(state)
+    block: list[int] = dfa.accepting.astype(int).tolist()
+    members = [set(np.flatnonzero(side).tolist()) for side in (~dfa.accepting, dfa.accepting)]
+    waiting = [0, 1]
+    while waiting:
+        deadline.check()
+        splitter = list(members[waiting.pop()])
+        for into in sources:
+            hit: dict[int, set[int]] = {}
+            for to in splitter:
+                for state in into.get(to, ()):
+                    hit.setdefault(block[state], set()).add(state)
+            for old, part in hit.items():
+                if len(part) < len(members[old]):
+                    # The smaller half is the new block, and is the only one that must newly wait.
+                    smaller = part if 2 * len(part) <= len(members[old]) else members[old] - part
+                    members[old] -= smaller
+                    for state in smaller:
+                        block[state] = len(members)
+                    waiting.append(len(members))
+                    members.append(smaller)
+    return block

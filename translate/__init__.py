@@ -1,0 +1,1 @@
+"""One module for each arrow between logics and models, named source to target."""
