@@ -14,7 +14,14 @@ from .. import __version__
 from ..logics.errors import KampError, KampWarning
 from .output import Status, note
 
-COMMANDS = {"check": "check", "show": "show", "normal": "show"}
+COMMANDS = {
+    "check": "check",
+    "explain": "explain",
+    "show": "show",
+    "normal": "show",
+    "test": "definitions",
+    "catalog": "definitions",
+}
 """Each command, and the module of `commands` that defines it. A module loads when it is needed."""
 
 

@@ -1,0 +1,1 @@
+"""Why a word is accepted or rejected: one module for each logic."""

@@ -1,0 +1,33 @@
+"""The verdict of the usual evaluator, with the account that the sentence's logic gives of it."""
+
+from __future__ import annotations
+
+from ...logics.errors import UsageError
+from ...logics.sentence import Sentence
+from ...logics.words.batch import Batch
+from ..membership import accepts
+from .account import Account
+from .explanation import Explanation
+
+
+def explain(sentence: Sentence, word: Batch) -> Explanation:
+    if len(word) != 1:
+        raise UsageError(f"an explanation is of one word, not of {len(word)}")
+    accepted = bool(accepts(sentence, word)[0])
+    return Explanation(sentence, word, accepted, _account(sentence, word, accepted))
+
+
+def _account(sentence: Sentence, word: Batch, accepted: bool) -> Account:
+    match sentence.logic:
+        case "ltl" | "ltltl":
+            from .temporal import TemporalAccount
+
+            return TemporalAccount(sentence, word, accepted)
+        case "foc":
+            from .foc import CountingAccount
+
+            return CountingAccount(sentence, word, accepted)
+        case "fom":
+            from .fom import QuantifierAccount
+
+            return QuantifierAccount(sentence, word, accepted)

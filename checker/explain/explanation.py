@@ -1,0 +1,81 @@
+"""What `Language.explain` returns."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+from ...logics.display.document import Document, Heading, Paragraph
+from ...logics.display.html import to_html
+from ...logics.display.terminal import Fitted
+from ...logics.display.text import terminal_width, to_text
+from ...logics.printing import abbreviate
+from ...logics.sentence import Sentence
+from ...logics.words.batch import Batch
+from .account import Account, counted
+from .places import Places
+from .stretches import Stretches, Violation
+
+_NOTEBOOK_WIDTH = 130
+
+
+class Explanation:
+    """Why a word is accepted or rejected. It prints in a terminal and renders in a notebook."""
+
+    def __init__(self, sentence: Sentence, word: Batch, accepted: bool, account: Account) -> None:
+        self.accepted = accepted
+        self._sentence = sentence
+        self._account = account
+        self._places = Places(sentence, word)
+        self._stretches = Stretches(sentence, self._places)
+
+    @cached_property
+    def violations(self) -> list[Violation]:
+        """Every stretch on which φ fails, if the formula is `G φ` or has such conjuncts."""
+        return self._stretches.first()
+
+    def document(self, width: int) -> Document:
+        """The part that matters, chosen to fit so many characters a line."""
+        size = self._places.word.size
+        subject = counted(size, self._places.unit) if size else "the empty word"
+        return [
+            Heading(f"{self._verdict}: {subject}", "good" if self.accepted else "bad"),
+            Paragraph(f"{self._sentence.logic}: {abbreviate(self._sentence.formula, 200)}", "faint"),
+            *self._account.document(width),
+            *self._stretches.document(),
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain values for `json.dumps`. Rationals are strings, so that they stay exact."""
+        return {
+            "accepted": self.accepted,
+            "logic": self._sentence.logic,
+            "length": self._places.word.size,
+            **self._account.facts(),
+            "violations": [violation._asdict() for violation in self.violations],
+        }
+
+    def plot(self, path: str | PathLike[str]) -> None:
+        """Draw what the formula reads, with the violations shaded. The file's ending names the format."""
+        from .plot import plot
+
+        title = f"{self._verdict}: {abbreviate(self._sentence.formula, 90)}"
+        plot(path, title, self._sentence, self._places, self._stretches)
+
+    @property
+    def _verdict(self) -> str:
+        return "Accepted" if self.accepted else "Rejected"
+
+    def __bool__(self) -> bool:
+        return self.accepted
+
+    def __repr__(self) -> str:
+        width = terminal_width()
+        return to_text(self.document(width), width)
+
+    def __rich__(self) -> Fitted:
+        return Fitted(self.document)
+
+    def _repr_html_(self) -> str:
+        return to_html(self.document(_NOTEBOOK_WIDTH))

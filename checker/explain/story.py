@@ -1,0 +1,96 @@
+"""One path through a justification, from the formula down to an atom, in words."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...logics import temporal as t
+from ...logics.common import Compare, Formula
+from ...logics.printing import abbreviate
+from .account import verb
+from .justification import Justification, operands
+from .places import Places
+
+_OPENING, _CLOSING, _CLAUSES = 3, 2, 3
+
+
+class Run(NamedTuple):
+    """A subformula has one value from `first` to `last`."""
+
+    node: Formula
+    first: int
+    last: int
+
+
+class Link(NamedTuple):
+    node: Formula
+    at: int
+    because: list[Run]
+
+
+def follow(table: Justification) -> list[Link]:
+    """Where several reasons are needed, the path takes the last of those with the most to tell."""
+
+    def interest(run: Run) -> tuple[bool, bool]:
+        deeper = bool(operands(run.node)) or isinstance(run.node, Compare)
+        return deeper, not table.holds(run.node, run.first)
+
+    path = []
+    node, at = table.nodes[-1], 0
+    while True:
+        reasons = table.reasons(node, np.array([at]))
+        because = [Run(operand, int(starts[0]), int(stops[0]) - 1) for operand, starts, stops in reasons]
+        path.append(Link(node, at, because))
+        if not because:
+            return path
+        node, at, _ = max(reversed(because), key=interest)
+
+
+def tell(path: list[Link], table: Justification, places: Places) -> list[str]:
+    """A sentence for each link, but for the middle of a long path."""
+
+    def clause(run: Run) -> str:
+        text = f"`{abbreviate(run.node, 50)}` {verb(table.holds(run.node, run.first))}"
+        if not places.word.size:
+            return f"{text} on the empty word"
+        if run.first == run.last:
+            return f"{text} at {places.name(run.first)}"
+        return f"{text} everywhere from {places.name(run.first)} to {places.name(run.last)}"
+
+    def sentence(link: Link) -> str:
+        claim = clause(Run(link.node, link.at, link.at))
+        if not operands(link.node):
+            return f"{claim}."
+        if not places.word.size and not link.because:
+            return f"{claim}, which has no position to look at."
+        if not link.because:
+            return f"{claim}, because it looks outside the word."
+        clauses = [clause(run) for run in link.because[:_CLAUSES]]
+        if len(link.because) > _CLAUSES:
+            clauses.append(f"so on for {len(link.because) - _CLAUSES:,} more")
+        if isinstance(link.node, t.Sweep | t.Span) and _runs_out(link, table):
+            clauses.append("the word " + ("starts" if _looks_back(link.node) else "ends") + " there")
+        return f"{claim}, because {' and '.join(clauses)}."
+
+    links = [link for link in path if operands(link.node)] or path
+    if (skipped := len(links) - _OPENING - _CLOSING) <= 1:
+        return [sentence(link) for link in links]
+    gap = f"({skipped:,} steps are left out.)"
+    return [*map(sentence, links[:_OPENING]), gap, *map(sentence, links[-_CLOSING:])]
+
+
+def _looks_back(node: Formula) -> bool:
+    return isinstance(node, t.Once | t.Historically | t.Since)
+
+
+def _runs_out(link: Link, table: Justification) -> bool:
+    """Whether the operator searched up to the edge of the word in vain."""
+    if len(link.because) > 1:
+        return False
+    [run] = link.because
+    universal = isinstance(link.node, t.Always | t.Historically | t.WeakUntil | t.Release)
+    at_edge = run.first == 0 if _looks_back(link.node) else run.last == table.size - 1
+    met_at_once = isinstance(link.node, t.WeakUntil) and table.holds(link.node.right, link.at)
+    return at_edge and table.holds(link.node, link.at) == universal and not met_at_once

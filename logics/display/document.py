@@ -1,0 +1,62 @@
+"""What a report says, apart from where it is shown. No string in a document is markup."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+Tone: TypeAlias = Literal["plain", "good", "bad", "faint", "strong"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A marked cell stands out even without colour."""
+
+    text: str
+    tone: Tone = "plain"
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    tone: Tone = "strong"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of equal length, of which the first `headers` are headings.
+
+    `align` has one of `<`, `^` and `>` for each column; its last one serves all further columns.
+    Only columns aligned left are wrapped to save width.
+    """
+
+    rows: Sequence[Sequence[Cell | str]]
+    align: str = "<"
+    headers: int = 1
+
+    def cells(self) -> list[list[Cell]]:
+        return [[Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in self.rows]
+
+    def alignment(self, column: int) -> str:
+        return self.align[min(column, len(self.align) - 1)]
+
+
+Block: TypeAlias = Heading | Paragraph | Table
+Document: TypeAlias = Sequence[Block]
+
+
+def printable(text: str) -> str:
+    """With escapes for whatever could move the cursor, change the colours or reorder a line."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def clipped(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."

@@ -1,0 +1,29 @@
+import io
+
+from rich.cells import cell_len
+from rich.console import Console
+
+from kamp.logics.display.document import Cell, Heading, Paragraph, Table
+from kamp.logics.display.html import page, to_html
+from kamp.logics.display.terminal import Fitted
+from kamp.logics.display.text import to_text
+
+ODD = "<i>[red]x[/red]\x1b[2J"
+DOCUMENT = [Heading(ODD), Paragraph(ODD), Table([[ODD, "b"], ["c", Cell(ODD, "bad", marked=True)]])]
+
+
+def test_text_stays_text():
+    html = page(ODD, to_html(DOCUMENT))
+    assert "<i>" not in html and "\x1b" not in html and html.count("&lt;i&gt;") == 5
+    console = Console(file=io.StringIO(), width=70)
+    console.print(Fitted(lambda _: DOCUMENT))
+    printed = [line.rstrip() for line in console.file.getvalue().splitlines()]
+    assert printed == to_text(DOCUMENT, 70).splitlines()
+    assert printed[0] == r"<i>[red]x[/red]\x1b[2J"
+
+
+def test_a_wide_table_is_wrapped_and_loses_nothing():
+    numbers = [str(k) for k in range(100, 130)]
+    text = to_text([Table([["語" * 30, *numbers]], "<>")], 40)
+    assert max(map(cell_len, text.splitlines())) <= 40
+    assert all(number in text for number in numbers)
