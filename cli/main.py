@@ -12,17 +12,8 @@ import click
 
 from .. import __version__
 from ..logics.errors import KampError, KampWarning
+from .commands import COMMANDS
 from .output import Status, note
-
-COMMANDS = {
-    "check": "check",
-    "explain": "explain",
-    "show": "show",
-    "normal": "show",
-    "test": "definitions",
-    "catalog": "definitions",
-}
-"""Each command, and the module of `commands` that defines it. A module loads when it is needed."""
 
 
 class _Commands(click.Group):
