@@ -31,3 +31,11 @@ def _account(sentence: Sentence, word: Batch, accepted: bool) -> Account:
             from .fom import QuantifierAccount
 
             return QuantifierAccount(sentence, word, accepted)
+        case "crasp":
+            from .crasp import PrefixAccount
+
+            return PrefixAccount(sentence, word, accepted)
+        case "regex":
+            from .regex import MatchAccount
+
+            return MatchAccount(sentence, word, accepted)

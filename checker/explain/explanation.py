@@ -13,7 +13,7 @@ from ...logics.display.text import terminal_width, to_text
 from ...logics.printing import abbreviate
 from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch
-from .account import Account, counted
+from .account import Account
 from .places import Places
 from .stretches import Stretches, Violation
 
@@ -37,10 +37,8 @@ class Explanation:
 
     def document(self, width: int) -> Document:
         """The part that matters, chosen to fit so many characters a line."""
-        size = self._places.word.size
-        subject = counted(size, self._places.unit) if size else "the empty word"
         return [
-            Heading(f"{self._verdict}: {subject}", "good" if self.accepted else "bad"),
+            Heading(f"{self._verdict}: {self._places.whole()}", "good" if self.accepted else "bad"),
             Paragraph(f"{self._sentence.logic}: {abbreviate(self._sentence.formula, 200)}", "faint"),
             *self._account.document(width),
             *self._stretches.document(),

@@ -6,18 +6,16 @@ its operands. So the marked cells of the atoms, with the length of the word, for
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...logics import temporal as t
-from ...logics.common import And, Connective, Constant, Formula, Iff, Implies, Not, Or
-from ...logics.graph import postorder
+from ...logics.common import And, Connective, Formula, Iff, Implies, Not, Or
 from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch, Bools, Ints
-from ..temporal.evaluate import positions
+from .truth_table import TruthTable, bit, operands
 
 _PAST = (t.Previous, t.WeakPrevious, t.Once, t.Historically, t.Since)
 
@@ -30,48 +28,21 @@ class Reason(NamedTuple):
     stops: Ints
 
 
-def operands(node: Formula) -> tuple[Formula, ...]:
-    return cast("tuple[Formula, ...]", t.subformulas(node))
-
-
-class _Operands(Batch):
-    """A word in which the letter k holds where the k-th operand does."""
-
-    def __init__(self, word: Batch, nodes: Sequence[Formula], truth: Callable[[Formula], Bools]) -> None:
-        super().__init__(word.lengths)
-        self._nodes = nodes
-        self._truth = truth
-
-    def holds(self, letter: str) -> Bools:
-        return self._truth(self._nodes[int(letter)])
-
-
-class Justification:
-    """Rows are kept eight cells to a byte. The empty word has one column, for the word itself."""
-
+class Justification(TruthTable):
     def __init__(self, sentence: Sentence, word: Batch) -> None:
-        self.nodes = cast("list[Formula]", postorder(sentence.formula, operands))
-        self.size = max(word.size, 1)
+        super().__init__(sentence, word)
         self._empty = not word.size
-        task = f"explaining {len(self.nodes):,} subformulas at {word.size:,} positions"
-        sentence.limits.allow_memory(len(self.nodes) * self.size // 4, task)
-        self._truths: dict[Formula, NDArray[np.uint8]] = {}
-        for node in self.nodes:
-            self._truths[node] = np.packbits(self._evaluate(node, sentence, word))
         self._marks = {sentence.formula: np.packbits(np.arange(self.size) == 0)}
         for node in reversed(self.nodes):
             if node in self._marks and operands(node):
                 for reason in self.reasons(node, np.flatnonzero(self.marks(node))):
                     self._mark(reason)
 
-    def truth(self, node: Formula) -> Bools:
-        return np.unpackbits(self._truths[node], count=self.size).view(np.bool_)
-
-    def holds(self, node: Formula, at: int) -> bool:
-        return bool(self._truths[node][at >> 3] & 128 >> (at & 7))
-
     def matters(self, node: Formula) -> bool:
         return node in self._marks
+
+    def is_marked(self, node: Formula, at: int) -> bool:
+        return node in self._marks and bit(self._marks[node], at)
 
     def marks(self, node: Formula) -> Bools:
         if node not in self._marks:
@@ -93,17 +64,6 @@ class Justification:
                 starts, stops = starts[starts < stops], stops[starts < stops]
                 if len(starts):
                     yield Reason(operand, n - stops, n - starts) if past else Reason(operand, starts, stops)
-
-    def _evaluate(self, node: Formula, sentence: Sentence, word: Batch) -> Bools:
-        """One operator at a time, so that no subformula is evaluated twice."""
-        parts = operands(node)
-        if self._empty:
-            shape = node.map(lambda part: Constant(self.holds(part, 0))) if parts else node
-            return np.array([t.on_empty_word(shape)])
-        if not parts:
-            return positions(node, word, sentence.limits)
-        letters = {part: t.Letter(str(k)) for k, part in enumerate(parts)}
-        return positions(node.map(letters.__getitem__), _Operands(word, parts, self.truth), sentence.limits)
 
     def _connective(self, node: Formula, at: Ints) -> Iterator[tuple[Formula, Ints]]:
         match node:

@@ -8,16 +8,19 @@ from ...logics.display.document import clipped
 from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch
 from ...logics.words.dates import date_column
-from ...logics.words.letters import LetterBatch, TraceBatch
+from ...logics.words.letters import LetterBatch, TraceBatch, format_word
 from ...logics.words.tables import TableBatch
+from .account import counted
 
 MOST_FIELDS = 8
+_SPELLED = 60
 
 
 class Places:
     def __init__(self, sentence: Sentence, word: Batch) -> None:
         self.word = word
         self.unit = "row" if isinstance(word, TableBatch) else "position"
+        self._letters = sentence.letters
         self._fields = sentence.columns[:MOST_FIELDS]
 
     @cached_property
@@ -28,6 +31,17 @@ class Places:
         if self.date_field is None or not isinstance(self.word, TableBatch):
             return None
         return self.word.columns[self.date_field].cell(at)
+
+    def whole(self) -> str:
+        """A short word as it is written, and anything else by its size."""
+        word = self.word
+        if not word.size:
+            return "the empty word"
+        if isinstance(word, LetterBatch) and word.size <= _SPELLED:
+            text = format_word(word.tokens(), self._letters)
+            if len(text) <= _SPELLED:
+                return text
+        return f"a {'series' if self.unit == 'row' else 'word'} of {counted(word.size, self.unit)}"
 
     def name(self, at: int) -> str:
         date = self.date(at)

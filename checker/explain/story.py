@@ -10,8 +10,9 @@ from ...logics import temporal as t
 from ...logics.common import Compare, Formula
 from ...logics.printing import abbreviate
 from .account import verb
-from .justification import Justification, operands
+from .justification import Justification
 from .places import Places
+from .truth_table import operands
 
 _OPENING, _CLOSING, _CLAUSES = 3, 2, 3
 

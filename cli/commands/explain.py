@@ -32,6 +32,7 @@ def explain(
     \b
     kamp explain 'G(a -> F b)' aba
     kamp explain '#a = #b' aab
+    kamp explain 'regex: (ab)*' abba
     kamp explain 'G(temp_max < 30)' --csv weather.csv --plot hot.png
     """
     if (word is None) == (csv is None):

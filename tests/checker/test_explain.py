@@ -7,7 +7,8 @@ import pytest
 import kamp
 from kamp.checker import plain
 from kamp.checker.explain.build import explain
-from kamp.checker.explain.justification import Justification, operands
+from kamp.checker.explain.justification import Justification
+from kamp.checker.explain.truth_table import operands
 from kamp.logics import temporal as t
 from kamp.logics.common import Connective, Constant
 from kamp.logics.display.text import to_text
