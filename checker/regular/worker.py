@@ -1,0 +1,103 @@
+"""Runs `symbolic.py` in a process of its own, since nothing else can stop an operation on decision diagrams."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ...logics.deadline import Deadline, OutOfTime
+from ...logics.errors import LimitError
+
+T = TypeVar("T")
+
+_HEAD_START = 0.1
+"""Seconds for which a rival works alone. Most questions are answered by then."""
+_POLL = 0.05
+
+
+class _Overtaken(Exception):
+    """The worker has the answer."""
+
+
+class Worker(Deadline):
+    """As a deadline, it starts the process once the head start is over, and interrupts when that answers."""
+
+    def __init__(self, job: Callable[[], dict[str, Any]], deadline: Deadline) -> None:
+        super().__init__()
+        self.passed = 0
+        """No word is wanted up to this length."""
+        self._job, self._deadline = job, deadline
+        self._start = time.monotonic() + _HEAD_START
+        self._process: subprocess.Popen[bytes] | None = None
+        self._results: list[Any] = []
+        self._failure = "the process for decision diagrams stopped without an answer"
+        self._ended = threading.Event()
+
+    def check(self) -> None:
+        self._deadline.check()
+        if self._results:
+            raise _Overtaken
+        if time.monotonic() > self._start:
+            self._launch()
+
+    def race(self, rival: Callable[[Deadline], T] | None, read: Callable[[Any], T]) -> T:
+        """What the rival returns, or `read` of the worker's result: whichever comes first."""
+        try:
+            try:
+                if rival is not None:
+                    return rival(self)
+            except OutOfTime:
+                raise
+            except (LimitError, _Overtaken):
+                pass
+            self._launch()
+            while not self._ended.wait(_POLL):
+                self._deadline.check()
+            if not self._results:
+                raise LimitError(self._failure)
+            return read(self._results[0])
+        finally:
+            if self._process is not None:
+                self._process.kill()
+                self._process.wait()
+
+    def _launch(self) -> None:
+        if self._process is not None:
+            return
+        request = json.dumps(self._job()).encode() + b"\n"
+        try:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-S", str(Path(__file__).with_name("symbolic.py"))],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path)))},
+            )
+        except OSError as error:
+            raise LimitError(f"the process for decision diagrams could not start: {error}") from None
+        threading.Thread(target=self._converse, args=[self._process, request], daemon=True).start()
+
+    def _converse(self, process: subprocess.Popen[bytes], request: bytes) -> None:
+        assert process.stdin is not None and process.stdout is not None
+        # A killed process leaves a broken pipe, or half a line.
+        with suppress(OSError, ValueError), process.stdin, process.stdout:
+            process.stdin.write(request)
+            process.stdin.flush()
+            for line in process.stdout:
+                match json.loads(line):
+                    case ["passed", length]:
+                        self.passed = max(self.passed, length)
+                    case ["full", _]:
+                        self._failure = "the decision diagrams outgrew their memory"
+                    case ["result", result]:
+                        self._results.append(result)
+                        break
+        self._ended.set()
