@@ -39,7 +39,7 @@ class TooLarge(LimitError):
 
 @dataclass(frozen=True)
 class _Bimachine:
-    """`truth[φ][l, k, r]`: φ holds at symbol k, between a prefix that leads to l and a suffix that leads to r.
+    """`truth[φ][l, k, r]`: φ holds at symbol k, if the prefix before leads to l and the suffix after to r.
 
     `left` and `right` are tables of transitions, which start from state 0.
     """
@@ -56,7 +56,7 @@ class _Bimachine:
         return _Bimachine(self.right, self.left, {node: table.T for node, table in self.truth.items()})
 
     def remembering(self, node: Formula, deadline: Deadline) -> _Bimachine:
-        """With an operator that looks left. Its memory may depend on the suffix, so a state has one for each."""
+        """With an operator that looks left. A state has a memory for each class of suffixes."""
         _, symbols, suffixes = self.shape
         room = min(_MAX_CELLS, _MAX_BYTES // (len(self.truth) + 1)) // (symbols * suffixes)
         operands = [self.truth[child] for child in node.children]
@@ -103,7 +103,7 @@ class _Bimachine:
 
 
 def automaton(formula: Formula, symbols: Sequence[Symbol], empty: bool, deadline: Deadline) -> Dfa:
-    """Of a basic formula, with `empty` as its verdict on ε. A state is the set of suffixes that it accepts."""
+    """Of a basic formula, with `empty` as its verdict on ε. A state is the suffixes that it accepts."""
     machine = _build(formula, symbols, deadline)
     verdicts = np.ascontiguousarray(machine.truth[formula][0])
     expanded = 0

@@ -32,6 +32,7 @@ _TABLE_PROPS = 6
 """Tables list every set of propositions, so they are tried for this many at most."""
 
 _OUT_OF_REACH = 100_000
+"""The largest bound or modulus that an automaton counts to, or that a search waits for."""
 _BRIEFLY = 2.0
 """Seconds spent on the hope of a short proof, where any witness would be out of reach."""
 
@@ -64,6 +65,10 @@ def search(question: Question) -> Outcome:
 
 def to_dfa(sentence: Sentence, symbols: Sequence[Symbol], deadline: Deadline) -> Dfa:
     """Complete, and right on the empty word too, but not always minimal."""
+    bounds = [sweep.high or 0 for sweep in find(sentence.formula, Sweep)]
+    bounds += [periodic.modulus for periodic in find(sentence.formula, Periodic)]
+    if (bound := max(bounds, default=0)) > _OUT_OF_REACH:
+        raise LimitError(f"the automaton would count to {bound:,}, and the limit is {_OUT_OF_REACH:,}")
     formula, empty = basic(sentence.formula), on_empty_word(sentence.formula)
     letters = [letter.name for letter in find(formula, Letter)]
     max_states = MAX_TRANSITIONS // max(len(symbols), 1)
@@ -120,7 +125,7 @@ def _search(goal: Formula, question: Question, deadline: Deadline) -> Outcome:
 
 
 def _distinct_letters(formula: Formula, question: Question) -> list[str]:
-    """Those that the formula tests, in the alphabet's order. Over letters, one more stands for all the others."""
+    """Those that the formula tests, in the alphabet's order. Over letters, one more stands for the rest."""
     kept = {letter.name for letter in find(formula, Letter)}
     if not question.props:
         kept.update([letter for letter in question.letters if letter not in kept][:1])

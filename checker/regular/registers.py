@@ -23,7 +23,8 @@ def circuit(formula: Formula, letters: Sequence[str], props: bool, deadline: Dea
     for part in (*always, *first):
         for node in postorder(part, lambda node: [child for child in node.children if child not in wires]):
             deadline.check()
-            wires[node] = builder.add(node, wires.__getitem__)
+            if node not in wires:
+                wires[node] = builder.add(node, wires.__getitem__)
     return {
         "gates": builder.gates,
         "inputs": list(builder.inputs.values()),

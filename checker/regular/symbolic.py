@@ -99,7 +99,7 @@ class Tableau:
     def shortest(
         self, forward: bool, min_length: int, passed: Callable[[int], None]
     ) -> list[list[int]] | None:
-        """The first of the shortest words, as the letters of each position. `passed(n)`: none has length n."""
+        """The first of the shortest words, as the letters of each position. `passed(n)`: none is so short."""
         direction = self.forward if forward else self.backward
         start, goal = (self.first, self.last) if forward else (self.last, self.first)
         layers, seen = [self.allowed(start)], self.false
@@ -157,7 +157,7 @@ class Tableau:
 
 
 class _Direction:
-    """A step along the word. Registers that travel with it are computed, and those that come to meet it guessed."""
+    """A step along the word. Registers that travel with it are computed, and the others guessed."""
 
     def __init__(
         self, tableau: Tableau, along: list[tuple[int, int]], against: list[tuple[int, int]]
@@ -220,7 +220,7 @@ def _serve() -> None:
         try:
             say("result", task(Tableau(circuit)))
         except (DDMemoryError, MemoryError):
-            pass
+            say("failure", "the decision diagrams outgrew their memory")
 
     tasks: list[Callable[[Tableau], Any]]
     if "symbols" in job:
@@ -235,7 +235,6 @@ def _serve() -> None:
         thread.start()
     for thread in threads:
         thread.join()
-    say("full", None)
     os._exit(0)
 
 

@@ -1,4 +1,4 @@
-"""Runs `symbolic.py` in a process of its own, since nothing else can stop an operation on decision diagrams."""
+"""Runs `symbolic.py` in a process of its own, since nothing else can stop an operation on a BDD."""
 
 from __future__ import annotations
 
@@ -95,8 +95,8 @@ class Worker(Deadline):
                 match json.loads(line):
                     case ["passed", length]:
                         self.passed = max(self.passed, length)
-                    case ["full", _]:
-                        self._failure = "the decision diagrams outgrew their memory"
+                    case ["failure", reason]:
+                        self._failure = reason
                     case ["result", result]:
                         self._results.append(result)
                         break

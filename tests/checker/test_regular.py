@@ -147,6 +147,10 @@ def test_hundreds_of_propositions():
     assert search(question(f"{text} & G !p199", letters=names, props=True)) == Outcome(None)
 
 
+def test_a_conjunct_that_is_also_part_of_another(no_tables):
+    assert search(question("G(b -> F a) & F a & b")).word == ["b", "a"]
+
+
 def test_past_against_future():
     assert search(question("F(a & X^7 b)", "F(b & Y^7 a)")) == Outcome(None)
     assert search(question("F(a & X^7 b)", "F(b & Y^8 a)")).word == list("aaaaaaab")
