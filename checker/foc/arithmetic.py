@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 from ...logics.common import FALSE, TRUE, And, Constant, Formula, Iff, Not, Relation, Term, conjoin, negate
+from ...logics.deadline import Deadline
 from ...logics.first_order import Exists, Rational
 from ...logics.graph import Node
 from ...logics.limits import Limits
@@ -59,11 +60,13 @@ class Atom(Formula):
 class Budget:
     """Charges for nodes before they are built, so that a blow-up is refused before it starts."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, deadline: Deadline | None = None) -> None:
         self.limits = limits
+        self.deadline = deadline or Deadline()
         self.steps = 0
 
     def spend(self, nodes: int, task: str) -> None:
+        self.deadline.check()
         self.steps += nodes * STEPS_PER_NODE
         self.limits.allow_work(self.steps, task)
 

@@ -53,7 +53,7 @@ class Classes:
         tested: dict[int, list[int]] = {}
         for test in find(sentence.formula, Mod):
             tested.setdefault(test.modulus, []).append(test.residue)
-        self.period = _period(tested, sentence.limits)
+        self.period = common_period(tested, sentence.limits)
         self.phase_of, firsts = _phases(tested, self.period)
         self.phases = len(firsts)
         sentence.limits.allow_work(
@@ -66,6 +66,10 @@ class Classes:
 
     def __len__(self) -> int:
         return len(self.letters) * self.phases
+
+    def number(self, letter: str, phase: int) -> int:
+        """The class of the positions with this letter and phase."""
+        return self._rank[letter if letter in self._rank else None] * self.phases + phase
 
     def passing(self, test: LetterAt | Mod) -> Bools:
         """By class: whether its positions pass a test that occurs in the sentence or in its χ."""
@@ -133,7 +137,7 @@ def classes_of(sentence: Sentence) -> Classes:
     return Classes(sentence)
 
 
-def _period(moduli: Collection[int], limits: Limits) -> int:
+def common_period(moduli: Collection[int], limits: Limits) -> int:
     period = 1
     for modulus in moduli:
         period = math.lcm(period, modulus)

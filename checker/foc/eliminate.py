@@ -87,6 +87,7 @@ class _Translation:
 
     def of(self, node: Node, value: Callable[[Node], Any]) -> Any:
         """A formula for a formula, a `Sum` for a term, and (denominator, `Sum`) for a `Linear`."""
+        self.budget.deadline.check()
         match node:
             case Constant() | LetterAt() | Mod() | Not() | And() | Iff() | Variable():
                 return rebuild(node, value)
@@ -100,7 +101,7 @@ class _Translation:
                 return self._count(variable, value(body))
             case Linear(_, coefficients, constant):
                 scale = math.lcm(constant.denominator, *(c.denominator for c in coefficients))
-                parts = [(int(c * scale), value(term)) for term, c in node.items()]
+                parts = [(c.numerator * (scale // c.denominator), value(term)) for term, c in node.items()]
                 return scale, add([*parts, (int(constant * scale), {ONE: 1})])
             case Compare(one, relation, other):
                 return _compare(value(one), relation, value(other))

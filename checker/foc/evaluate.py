@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...logics.common import RELATIONS, TRUE, And, Constant, Iff, Not
+from ...logics.deadline import Deadline
 from ...logics.errors import LimitError, WordError
 from ...logics.graph import Node, postorder
 from ...logics.limits import roughly
@@ -33,16 +34,16 @@ def accepts(sentence: Sentence, batch: Batch) -> Bools:
     nodes = _quantifier_free(sentence)
     verdicts = [np.zeros(0, np.bool_)]
     for sizes in class_sizes(classes_of(sentence), batch):
-        if nodes is not None and _cost(nodes) <= _SMALL_FORMULA:
-            verdicts.append(_evaluate(nodes, sizes, batch.longest))
+        if nodes is not None and cost(nodes) <= _SMALL_FORMULA:
+            verdicts.append(truth_at(nodes, sizes, batch.longest))
             continue
         distinct, which = _distinct(sizes, batch.longest)
         if nodes is None:
             found = _insert(sentence, distinct)
         else:
             count = distinct.shape[1]
-            sentence.limits.allow_work(_cost(nodes) * count, f"checking {roughly(count)} vectors of counts")
-            found = _evaluate(nodes, distinct, batch.longest)
+            sentence.limits.allow_work(cost(nodes) * count, f"checking {roughly(count)} vectors of counts")
+            found = truth_at(nodes, distinct, batch.longest)
         verdicts.append(found[which])
     return np.concatenate(verdicts)
 
@@ -83,7 +84,8 @@ def _insert(sentence: Sentence, sizes: Ints) -> Bools:
     return verdicts
 
 
-def _cost(nodes: list[Node]) -> int:
+def cost(nodes: list[Node]) -> int:
+    """The steps that `truth_at` takes for one column."""
     return sum(1 + len(node.children) for node in nodes)
 
 
@@ -97,15 +99,18 @@ def _distinct(sizes: Ints, longest: int) -> tuple[Ints, Ints]:
     return sizes[:, firsts], which
 
 
-def _evaluate(nodes: list[Node], sizes: Ints, longest: int) -> Bools:
+def truth_at(nodes: list[Node], sizes: Ints, longest: int, deadline: Deadline | None = None) -> Bools:
+    """The last of `nodes`, which are in postorder, for each column of sizes. None exceeds `longest`."""
+    deadline = deadline or Deadline()
     width = max(1, _CELLS // len(nodes))
     blocks = (sizes[:, start : start + width] for start in range(0, sizes.shape[1], width))
-    return np.concatenate([_evaluate_block(nodes, block, longest) for block in blocks])
+    return np.concatenate([_evaluate_block(nodes, block, longest, deadline) for block in blocks])
 
 
-def _evaluate_block(nodes: list[Node], sizes: Ints, longest: int) -> Bools:
+def _evaluate_block(nodes: list[Node], sizes: Ints, longest: int, deadline: Deadline) -> Bools:
     values: dict[Node, NDArray[Any]] = {}
     for node in nodes:
+        deadline.check()
         parts = [values[child] for child in node.children]
         match node:
             case Constant(value):

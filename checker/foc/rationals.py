@@ -144,6 +144,8 @@ class Eliminator:
         self.budget.spend(len(points) * (weight(nodes) + len(nodes) * longest // 8), _TASK)
 
         def at(point: Point | None) -> Any:
+            self.budget.deadline.check()
+
             def rule(node: Node, value: Callable[[Node], Any]) -> Formula | Sum:
                 if not isinstance(node, Atom) or self.x not in node.terms:
                     return rebuild(node, value)

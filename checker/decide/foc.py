@@ -1,0 +1,157 @@
+"""Questions about FOC[+;MOD], also against automata, decided for all lengths over integer counts.
+
+The shortest words are simply tried. Z3 then finds any longer one, and bisection shortens it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...logics.common import FALSE, Constant, Formula, negate
+from ...logics.deadline import Deadline
+from ...logics.errors import LimitError
+from ...logics.graph import postorder
+from ...logics.limits import roughly
+from ...models.automata.dfa import Dfa, explore
+from ..foc.arithmetic import both, either
+from ..foc.evaluate import cost, truth_at
+from ..foc.kinds import kinds_of
+from .question import Outcome, Question
+
+if TYPE_CHECKING:
+    from .counts import Program, Shape, Values
+
+_MOST_TRIED = 2000  # Vectors of counts.
+_STEPS_OF_TRYING = 4_000_000
+_BYTES_PER_LETTER = 100
+_QUICKLY_SPELLED = 100_000  # Letters. Such a word is still built when the time has run out.
+
+
+def search(question: Question, automata: Mapping[int, Dfa]) -> Outcome:
+    """Sentence k is of FOC[+;MOD], unless `automata[k]` stands for it."""
+    if not question.letters:
+        return Outcome(None)
+    try:
+        state = _Search(question, automata)
+    except LimitError as error:
+        return Outcome(None, False, question.min_length - 1, str(error))
+    try:
+        return state.run()
+    except LimitError as error:
+        return Outcome(state.best_so_far(), False, state.low - 1, str(error))
+
+
+class _Search:
+    """No wanted word is shorter than `low`, and `best` is the shortest solution that has been found."""
+
+    def __init__(self, question: Question, automata: Mapping[int, Dfa]) -> None:
+        self.question, self.deadline = question, question.deadline
+        self.limits = question.sentences[0].limits
+        self.low = question.min_length
+        self.best: tuple[Shape, Values] | None = None
+        self.best_length = 0
+        counted = [k for k in range(len(question.sentences)) if k not in automata]
+        self.kinds = kinds_of([question.sentences[k] for k in counted], self.deadline)
+        self.table, self.verdicts = _together(list(automata.values()), question)
+
+        def goal(verdicts: tuple[bool, ...]) -> Formula:
+            parts = dict(zip(counted, self.kinds.conditions, strict=True))
+            parts.update(zip(automata, map(Constant, verdicts), strict=True))
+            return either(
+                both(parts[k] if truth else negate(parts[k]) for k, truth in enumerate(row))
+                for row in question.wanted
+            )
+
+        self.goals = {verdicts: goal(verdicts) for verdicts in dict.fromkeys(self.verdicts)}
+
+    def run(self) -> Outcome:
+        if set(self.goals.values()) == {FALSE}:
+            return Outcome(None)
+        if word := self._try_short_words():
+            return Outcome(word)
+        program, shape = self._program()
+        if not self._solve(program, shape, None):
+            return Outcome(None)
+        while self.low < self.best_length and self._fits(self.low):
+            # Doubling first, since a solution may be astronomically longer than the shortest.
+            longest = min(2 * self.low, (self.low + self.best_length) // 2)
+            if not self._solve(program, shape, longest):
+                self.low = longest + 1
+        task = (
+            f"there is such a word of {roughly(self.best_length)} letters, but building even a shortest one"
+        )
+        self.limits.allow_memory(self.low * _BYTES_PER_LETTER, task)
+        assert self.best
+        return Outcome(shape.word(self.best[1], self.deadline))
+
+    def best_so_far(self) -> list[str] | None:
+        if self.best is None or self.best_length > _QUICKLY_SPELLED:
+            return None
+        shape, values = self.best
+        return shape.word(values, Deadline())
+
+    def _fits(self, length: int) -> bool:
+        return length * _BYTES_PER_LETTER <= self.limits.memory
+
+    def _try_short_words(self) -> list[str] | None:
+        """The first wanted word among a few, one for each state and vector of counts; else `low` rises."""
+        goals = {verdicts: postorder(goal) for verdicts, goal in self.goals.items()}
+        steps = sum(map(cost, goals.values())) + 100 * len(self.kinds) * len(self.kinds.letters)
+        room = min(_MOST_TRIED, _STEPS_OF_TRYING // steps)
+        layer: dict[tuple[int, tuple[int, ...]], tuple[str, ...]] = {(0, (0,) * len(self.kinds)): ()}
+        tried, length = [], 0
+        while (room := room - len(layer)) > 0:
+            self.deadline.check()
+            kinds, previous, layer = self.kinds.at(length), layer, {}
+            for (q, sizes), word in previous.items():
+                for letter, to, k in zip(self.kinds.letters, self.table[q], kinds, strict=True):
+                    layer.setdefault((to, (*sizes[:k], sizes[k] + 1, *sizes[k + 1 :])), (*word, letter))
+            length += 1
+            tried += layer.items() if length >= self.low else []
+        if not tried:
+            return None
+        columns = np.array([sizes for (_, sizes), _ in tried], np.int64).T
+        truths = {key: truth_at(nodes, columns, length, self.deadline) for key, nodes in goals.items()}
+        self.low = length + 1
+        return next((list(w) for k, ((q, _), w) in enumerate(tried) if truths[self.verdicts[q]][k]), None)
+
+    def _program(self) -> tuple[Program, Shape]:
+        from .counts import AnyWord, Program, numeral
+        from .flows import Runs
+
+        program = Program(len(self.kinds), self.deadline)
+        program.require(f"(>= {program.length} {numeral(self.low)})")
+        if len(goals := set(self.goals.values())) == 1:
+            program.require(program.condition(goals.pop()))
+            return program, AnyWord(program, self.kinds, self.limits)
+        finals = {q for q, verdicts in enumerate(self.verdicts) if self.goals[verdicts] is not FALSE}
+        runs = Runs(program, self.kinds, self.table, finals, self.limits)
+        for verdicts, goal in self.goals.items():
+            ending = runs.ending_in({q for q, own in enumerate(self.verdicts) if own == verdicts})
+            program.require(f"(=> {ending} {program.condition(goal)})")
+        return program, runs
+
+    def _solve(self, program: Program, shape: Shape, longest: int | None) -> bool:
+        """Whether there is a word of at most that length, which then becomes `best`."""
+        while values := program.solve(longest):
+            if shape.confirm(values):
+                self.best, self.best_length = (shape, values), values(program.length)
+                return True
+        return False
+
+
+def _together(automata: list[Dfa], question: Question) -> tuple[list[list[int]], list[tuple[bool, ...]]]:
+    """The table of the product, and the automata's verdicts in each of its states."""
+    parts = [dfa.minimal(question.deadline) for dfa in automata]
+    verdicts: list[tuple[bool, ...]] = []
+
+    def successors(state: tuple[int, ...]) -> list[tuple[int, ...]]:
+        verdicts.append(tuple(bool(part.accepting[q]) for part, q in zip(parts, state, strict=True)))
+        rows = [part.table[q].tolist() for part, q in zip(parts, state, strict=True)]
+        return [tuple(row[k] for row in rows) for k in range(len(question.letters))]
+
+    product = explore(question.letters, (0,) * len(parts), successors, lambda _: False, question.deadline)
+    return product.table.tolist(), verdicts

@@ -1,0 +1,64 @@
+"""Theorem 5.21 as a tool: two words which show that a sentence of FOC[+;MOD] does not define 0ⁿ1ⁿ."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ...logics.deadline import Deadline
+from ...logics.errors import UnsupportedError, UsageError
+from ...logics.limits import roughly
+from ...logics.sentence import TITLES, Sentence
+from ...logics.words.found import present
+from ..foc.classes import classes_of
+from ..membership import accepts_words
+
+_BYTES_PER_LETTER = 50
+
+
+@dataclass(frozen=True)
+class FoolingPair:
+    """`member` is in 0ⁿ1ⁿ and `non_member` is not, yet the sentence's verdict on both is `accepted`."""
+
+    member: str | list[str]
+    non_member: str | list[str]
+    accepted: bool
+
+    @property
+    def misjudged(self) -> str | list[str]:
+        """The word on which the sentence differs from 0ⁿ1ⁿ."""
+        return self.non_member if self.accepted else self.member
+
+
+def fooling_pair(sentence: Sentence, deadline: Deadline) -> FoolingPair:
+    """0ᴹ1ᴹ, and the same with positions 0 and M swapped, where M is the moduli's least common multiple.
+
+    The two positions pass the same MOD tests, so every class keeps its size.
+    """
+    if sentence.logic != "foc":
+        raise UnsupportedError(
+            f"a fooling pair needs a sentence of {TITLES['foc']}, and this one is of {TITLES[sentence.logic]}"
+        )
+    zero, one = letters = _two_letters(sentence)
+    period = classes_of(sentence).period
+    task = f"building two words of {roughly(2 * period)} letters"
+    sentence.limits.allow_memory(4 * period * _BYTES_PER_LETTER, task)
+    member = [zero] * period + [one] * period
+    non_member = list(member)
+    non_member[0], non_member[period] = one, zero
+    deadline.check()
+    verdict, other = accepts_words(sentence, [member, non_member]).tolist()
+    if verdict != other:
+        raise AssertionError("the evaluator tells apart two words with the same class sizes")
+    return FoolingPair(present(member, letters), present(non_member, letters), verdict)
+
+
+def _two_letters(sentence: Sentence) -> tuple[str, ...]:
+    letters = sentence.letters
+    if sentence.alphabet is None and set(letters) <= {"0", "1"}:
+        return "0", "1"
+    if len(letters) != 2:
+        raise UsageError(
+            f"a fooling pair needs two letters, to play 0 and 1, and the sentence has {len(letters)}. "
+            "Declare two with --alphabet (alphabet= in Python)."
+        )
+    return letters
