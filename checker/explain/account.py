@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, Protocol
 
 from ...logics.common import And, Constant, Formula, Iff, Implies, Not, Or
-from ...logics.display.document import Cell, Document
+from ...logics.display.document import Cell, Document, Table
 from ...logics.graph import Node, Recursion, postorder, run
 from ...logics.numerals import format_number, too_long
 from ...logics.printing import abbreviate
@@ -76,6 +76,19 @@ def verb(truth: bool) -> str:
 
 def outcome(truth: bool, marked: bool = False) -> Cell:
     return Cell(verb(truth), "good" if truth else "bad", marked)
+
+
+def sides_table(noun: str, rows: Sequence[tuple[Formula, str, str, bool]]) -> Document:
+    """For each comparison: the place at which it is read, its two sides as numbers, and its truth."""
+    body: list[list[Cell | str]] = [
+        [abbreviate(node), place, Cell(f"{sides} {verb(holds)}", outcome(holds).tone)]
+        for node, place, sides, holds in rows
+    ]
+    return [Table([[noun, "at", "left and right side"], *body])] if rows else []
+
+
+def compared(left: Fraction, relation: str, right: Fraction) -> str:
+    return f"{number(left)} {relation} {number(right)}"
 
 
 def counted(amount: int, noun: str) -> str:

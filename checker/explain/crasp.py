@@ -15,12 +15,12 @@ import numpy as np
 
 from ...logics.common import RELATIONS, Compare, Formula, Linear, linear
 from ...logics.crasp import PrefixCount
-from ...logics.display.document import Cell, Document, Paragraph, Table
+from ...logics.display.document import Document, Paragraph
 from ...logics.graph import Node
 from ...logics.printing import abbreviate
 from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch
-from .account import confirm, deciding_parts, exact, number, outcome, verb
+from .account import compared, confirm, deciding_parts, exact, sides_table, verb
 from .grid import MOST_ROWS, Grid, Row
 from .places import Places
 from .truth_table import TruthTable, counts, operands
@@ -57,11 +57,11 @@ class PrefixAccount:
         self._grid = self._lay_out()
 
     def document(self, width: int) -> Document:
-        rows: list[list[Cell | str]] = [["comparison", "at", "left and right side", ""]]
-        for node, at, left, right, holds, _ in self._comparisons:
-            compared = f"{number(left)} {node.relation} {number(right)}"
-            rows.append([abbreviate(node), self._name(at), compared, outcome(holds)])
-        sides = [Table(rows)] if self._comparisons else []
+        rows = [
+            (c.node, self._name(c.at), compared(c.left, c.node.relation, c.right), c.holds)
+            for c in self._comparisons
+        ]
+        sides = sides_table("comparison", rows)
         return [*map(Paragraph, self._story), *self._grid.document(width, _LEGEND), *sides]
 
     def facts(self) -> dict[str, Any]:
@@ -80,7 +80,8 @@ class PrefixAccount:
 
     def _trace(self, formula: Formula, last: int) -> None:
         """Depth first, so that the story follows one reason to its end before it takes up the next."""
-        stack, told = [(formula, last)], set()
+        stack = [(formula, last)]
+        told: set[tuple[Formula, int]] = set()
         while stack:
             node, at = cell = stack.pop()
             self._marks[cell] = None
@@ -139,12 +140,13 @@ class PrefixAccount:
         anchors = [*turns[:1], self._table.size - 1, *turns]
         return Grid(self._places, rows, anchors, len(nodes) - len(rows))
 
-    def _row(self, node: PrefixCount | Formula) -> Row:
+    def _row(self, node: Node) -> Row:
         def marked(at: int) -> bool:
             return (node, at) in self._marks
 
         if isinstance(node, PrefixCount):
             return Row(abbreviate(linear(node), 200), partial(self._count, node), marked)
+        assert isinstance(node, Formula)
         return Row(abbreviate(node, 200), partial(self._table.holds, node), marked)
 
     def _count_up_to(self, count: PrefixCount, at: int) -> int:

@@ -17,7 +17,7 @@ from .account import Account
 from .places import Places
 from .stretches import Stretches, Violation
 
-_NOTEBOOK_WIDTH = 130
+_NOTEBOOK_WIDTH = 100
 
 
 class Explanation:

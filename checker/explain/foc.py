@@ -16,7 +16,7 @@ from ...logics.printing import abbreviate
 from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch
 from ..foc.normal_form import counting_form
-from .account import confirm, deciding_parts, exact, number, outcome, verb
+from .account import compared, confirm, deciding_parts, exact, outcome, verb
 from .fom import value_of
 
 _ROWS = 20
@@ -83,8 +83,9 @@ class CountingAccount:
         if self._comparisons:
             rows: list[list[Cell | str]] = [["comparison", "left and right side", ""]]
             for node, left, right, holds, deciding in self._comparisons:
-                compared = f"{number(left)} {node.relation} {number(right)}"
-                rows.append([abbreviate(node, 200), compared, outcome(holds, deciding)])
+                rows.append(
+                    [abbreviate(node, 200), compared(left, node.relation, right), outcome(holds, deciding)]
+                )
             more = f" {self._left_out:,} more are left out." * bool(self._left_out)
             blocks += [Table(rows), Paragraph(f"The marked comparisons force the verdict.{more}", "faint")]
         return blocks

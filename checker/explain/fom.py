@@ -64,7 +64,7 @@ class QuantifierAccount:
     def document(self, width: int) -> Document:
         rows: list[list[Cell | str]] = [["subformula", "with", "", "why"]]
         for step in self._steps:
-            label = ". " * step.depth + abbreviate(step.node, max(width * 2 // 5 - 2 * step.depth, 20))
+            label = ". " * step.depth + abbreviate(step.node, max(width, 60))
             values = ", ".join(f"{name} = {value}" for name, value in _assignment(step).items())
             rows.append([label, values, outcome(step.holds), step.why])
         if not any(row[1] for row in rows[1:]):

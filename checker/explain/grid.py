@@ -68,7 +68,7 @@ class Grid:
             {
                 "formula": row.label,
                 "values": list(map(row.value, columns)),
-                "deciding": list(filter(row.marked, columns)),
+                "deciding": [at for at in columns if row.marked(at)],
             }
             for row in self._rows
         ]

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...logics.common import Compare, Formula
-from ...logics.display.document import Block, Cell, Document, Paragraph, Table
+from ...logics.display.document import Document, Paragraph
 from ...logics.printing import abbreviate
 from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch
 from ..temporal.constraints import sides
-from .account import confirm, exact, number, outcome
+from .account import compared, confirm, exact, sides_table
 from .grid import MOST_ROWS, Grid, Row
 from .justification import Justification
 from .places import Places
@@ -88,13 +88,13 @@ class TemporalAccount:
         ends = (at for link in told for run in link.because[:3] for at in (run.first, run.last))
         return [self._path[-1].at, *ends, 0]
 
-    def _sides(self) -> list[Block]:
-        rows: list[list[Cell | str]] = [["constraint", "at", "left and right side", ""]]
+    def _sides(self) -> Document:
+        rows = []
         for node, at, values in self._constraints:
-            compared = "the window leaves the word"
-            if values is not None:
-                compared = f"{number(values[0])} {node.relation} {number(values[1])}"
-            rows.append(
-                [abbreviate(node), self._places.name(at), compared, outcome(self._table.holds(node, at))]
+            text = (
+                compared(values[0], node.relation, values[1])
+                if values
+                else "the window leaves the word, so it"
             )
-        return [Table(rows)] if self._constraints else []
+            rows.append((node, self._places.name(at), text, self._table.holds(node, at)))
+        return sides_table("constraint", rows)

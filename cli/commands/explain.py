@@ -9,9 +9,12 @@ import click
 
 from ...checker.explain import build
 from ...language import Language, sentence_of
+from ...logics.errors import UnsupportedError, UsageError
+from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch
+from ...logics.words.letters import LetterBatch, TraceBatch
 from ...logics.words.near_miss import warn_of_near_misses
-from ...logics.words.reading import read_word
+from ...logics.words.reading import check_alphabet, read_word
 from ..options import Command, csv_options, json_option, languages
 from ..output import Status, say_json
 
@@ -19,11 +22,20 @@ from ..output import Status, say_json
 @click.command(cls=Command)
 @languages("lang")
 @click.argument("word", required=False)
+@click.option("--words", metavar="FILE", help="Read the word from a file with one word a line.")
+@click.option("--line", type=click.IntRange(1), metavar="N", help="Which line of --words, if it has several.")
 @csv_options
 @click.option("--plot", metavar="FILE", help="Draw the series with its violations: .png, .svg or .pdf.")
 @json_option
 def explain(
-    lang: Language, word: str | None, csv: str | None, plot: str | None, as_json: bool, **dialect: Any
+    lang: Language,
+    word: str | None,
+    words: str | None,
+    line: int | None,
+    csv: str | None,
+    plot: str | None,
+    as_json: bool,
+    **dialect: Any,
 ) -> Status:
     """Show why a word or a series is accepted or rejected.
 
@@ -35,11 +47,15 @@ def explain(
     kamp explain 'regex: (ab)*' abba
     kamp explain 'G(temp_max < 30)' --csv weather.csv --plot hot.png
     """
-    if (word is None) == (csv is None):
-        raise click.UsageError("Give a word or --csv FILE: one of the two.")
+    if [word, words, csv].count(None) != 2:
+        raise click.UsageError("Give a word, or --words FILE, or --csv FILE: one of the three.")
+    if line is not None and words is None:
+        raise click.UsageError("--line goes with --words.")
     sentence = sentence_of(lang)
-    if csv is None:
-        batch: Batch = read_word(word, sentence)
+    if words is not None:
+        batch = _read_line(sentence, words, line, dialect["encoding"])
+    elif csv is None:
+        batch = read_word(word, sentence)
     else:
         from ...logics.files.series import read_csv
 
@@ -57,3 +73,30 @@ def explain(
     else:
         print(explanation)
     return Status.YES if explanation.accepted else Status.NO
+
+
+def _read_line(sentence: Sentence, path: str, line: int | None, encoding: str | None) -> Batch:
+    """The whole file is read, so that the line is split into letters as `check` splits it."""
+    from ...logics.files.text import name_of
+    from ...logics.files.word_lists import read_word_file
+
+    file = read_word_file(path, sentence, encoding=encoding)
+    check_alphabet(file.batches, sentence, file.lines)
+    if line is None and len(file) > 1:
+        raise UsageError(f"{name_of(path)} has {len(file):,} words: choose one with --line N")
+    if line is not None and line not in file.lines:
+        raise UsageError(f"{name_of(path)} has no word on line {line}")
+    k = 0 if line is None else list(file.lines).index(line)
+    for batch in file.batches:
+        if k < len(batch):
+            break
+        k -= len(batch)
+    if len(batch) == 1:
+        return batch
+    stretch = slice(batch.starts[k], batch.starts[k] + batch.lengths[k])
+    match batch:
+        case LetterBatch():
+            return LetterBatch(batch.codes[stretch], batch.symbols, batch.lengths[k : k + 1])
+        case TraceBatch():
+            return TraceBatch([batch.steps[stretch]])
+    raise UnsupportedError(f"--line cannot choose among series: put line {line} in a file of its own")

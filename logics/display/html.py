@@ -22,6 +22,7 @@ _STYLE = """
 .kamp .kamp-strong { font-weight: bold }
 .kamp .kamp-marked { font-weight: bold; background: #f5b30033; box-shadow: inset 0 0 0 1px #c98f00 }
 .kamp table .kamp-left { text-align: left; white-space: pre-wrap }
+.kamp table tr:has(.kamp-centre) .kamp-left { white-space: pre }
 .kamp table .kamp-centre { text-align: center }
 .kamp table .kamp-right { text-align: right }
 """

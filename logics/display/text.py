@@ -14,7 +14,7 @@ from .document import Cell, Document, Heading, Table, printable
 Line: TypeAlias = list[Cell]
 
 _NARROWEST = 12
-"""A column of prose is not wrapped to less than this."""
+"""A column is not made narrower than this by breaking words, nor than half of it by breaking lines."""
 
 
 def terminal_width() -> int:
@@ -64,11 +64,13 @@ def _table(table: Table, width: int) -> Iterator[Line]:
         return
     sizes = [max(text_width(cell.text) for cell in column) for column in columns]
     prose = [k for k in range(len(sizes)) if table.alignment(k) == "<"]
-    for _ in range(sum(sizes) + 2 * (len(sizes) - 1) - width if prose else 0):
-        widest = max(prose, key=sizes.__getitem__)
-        if sizes[widest] <= _NARROWEST:
+    words = {k: max(text_width(word) for cell in columns[k] for word in cell.text.split(" ")) for k in prose}
+    for _ in range(sum(sizes) + 2 * (len(sizes) - 1) - width):
+        # Breaking inside a word is the last resort.
+        wide = [k for k in prose if sizes[k] > max(words[k], _NARROWEST // 2)]
+        if not (wide := wide or [k for k in prose if sizes[k] > _NARROWEST]):
             break
-        sizes[widest] -= 1
+        sizes[max(wide, key=sizes.__getitem__)] -= 1
     panels = [[0]]
     for k in range(1, len(columns)):
         if len(panels[-1]) > 1 and sum(sizes[j] + 2 for j in panels[-1]) + sizes[k] > width:

@@ -29,3 +29,16 @@ def test_plots_that_are_refused(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
     assert "pip install '.[plot]'" in cli("explain", "G(x > 0)", "1,2", "--plot", "p.png").err
     assert not list(Path().iterdir())
+
+
+def test_a_word_from_a_file(cli):
+    long = cli("explain", "G a", "--words", "-", stdin="a" * 200_000 + "b\n")
+    assert long.status == 1 and "`a` fails at position 200000" in long.out
+    for line, heading in enumerate(["Accepted: aa", "Accepted: the empty word", "Rejected: ab"], 1):
+        assert cli("explain", "G a", "--words", "-", "--line", line, stdin="aa\n\nab\n").out.startswith(
+            heading
+        )
+    traces = '[["a"]]\n[["a", "b"], []]\n'
+    assert "{a,b}" in cli("explain", "G a", "--words", "-", "--line", 2, stdin=traces).out
+    assert "--line N" in cli("explain", "G a", "--words", "-", stdin="a\nb\n").err
+    assert "no word on line 3" in cli("explain", "G a", "--words", "-", "--line", 3, stdin="a\nb\n").err

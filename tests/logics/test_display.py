@@ -27,3 +27,8 @@ def test_a_wide_table_is_wrapped_and_loses_nothing():
     text = to_text([Table([["語" * 30, *numbers]], "<>")], 40)
     assert max(map(cell_len, text.splitlines())) <= 40
     assert all(number in text for number in numbers)
+
+
+def test_lines_are_broken_before_words_are():
+    text = to_text([Table([["precipitation > 0", "row 6 (2012-01-07)", "left and right side"]])], 38)
+    assert "precipitation" in text and "(2012-01-07)" in text and "\n\n" not in text
