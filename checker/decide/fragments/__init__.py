@@ -1,0 +1,16 @@
+"""Sentences of undecidable logics that lie in, or can be weakened to, a fragment that kamp decides."""
+
+from __future__ import annotations
+
+from ....logics.sentence import Sentence
+from .abstraction import abstract
+from .automaton import to_dfa
+from .counting import as_foc
+from .temporal import as_regular_ltl
+
+__all__ = ["abstract", "as_foc", "as_regular_ltl", "narrow", "to_dfa"]
+
+
+def narrow(sentence: Sentence) -> Sentence:
+    """An equivalent sentence of regular LTL or of FOC[+;MOD] if its syntax shows one; else the sentence."""
+    return as_regular_ltl(sentence) or as_foc(sentence) or sentence

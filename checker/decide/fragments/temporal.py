@@ -1,0 +1,176 @@
+"""Conditions on the position, and C-RASP's thresholds, as LTL with first, last and periodic predicates."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from ....logics import temporal as t
+from ....logics.common import (
+    FALSE,
+    TRUE,
+    Compare,
+    Connective,
+    Formula,
+    Implies,
+    Length,
+    Linear,
+    conjoin,
+    disjoin,
+    linear,
+    negate,
+)
+from ....logics.crasp import PrefixCount
+from ....logics.errors import UnsupportedError
+from ....logics.first_order import Index, Mod
+from ....logics.graph import Node, rewrite
+from ....logics.predicate_definitions import definition
+from ....logics.predicates import First, Last, Periodic, Predicate
+from ....logics.sentence import Sentence
+
+_I = Index("i")
+_MOST_CASES = 64
+"""Of a modulus that is split into residues, and of a threshold that is counted up to."""
+
+
+class _NotRegular(UnsupportedError): ...
+
+
+def as_regular_ltl(sentence: Sentence) -> Sentence | None:
+    """The same language, the empty word included, or None."""
+    if sentence.logic not in ("ltl", "crasp"):
+        return None
+    try:
+        formula = rewrite(sentence.formula, _regular, _above_predicates)
+    except UnsupportedError:
+        return None
+    if sentence.logic == "crasp":
+        at_end = t.Always(Implies(Last(), formula)), t.Eventually(conjoin([Last(), formula]))
+        formula = at_end[0] if t.on_empty_word(formula) else at_end[1]
+    return sentence if formula is sentence.formula else sentence.rewritten(formula, "ltl")
+
+
+def _above_predicates(node: Node) -> tuple[Node, ...]:
+    return () if isinstance(node, Predicate) else node.children
+
+
+def _regular(node: Node) -> Node:
+    match node:
+        case Predicate():
+            return regular_predicate(node)
+        case Compare():
+            return _comparison(node, _counts_reach)
+    return node
+
+
+def regular_predicate(predicate: Predicate) -> Formula:
+    """Raises `UnsupportedError` unless the predicate is seen to be regular."""
+    if isinstance(predicate, First | Last | Periodic):
+        return predicate
+
+    def rule(node: Formula) -> Formula:
+        match node:
+            case Compare():
+                return _comparison(node, _distance_reaches)
+            case Mod(modulus, residue, total):
+                return _congruence(total - residue, modulus)
+        return node
+
+    formula = rewrite(
+        definition(predicate, _I), rule, lambda f: f.children if isinstance(f, Connective) else ()
+    )
+    return conjoin([t.Once(TRUE), formula]) if t.on_empty_word(formula) else formula
+
+
+def _comparison(comparison: Compare, non_negative: Callable[[Linear], Formula]) -> Formula:
+    """In terms of a test of total ≥ 0, for sums with integer coefficients other than 0."""
+    total = comparison.difference()
+    scale = math.lcm(*(number.denominator for number in (total.constant, *total.coefficients)))
+    total = linear(*(linear(term) * c for term, c in total.items() if c), total.constant) * scale
+    match comparison.relation:
+        case ">=" | ">":
+            return non_negative(total - (comparison.relation == ">"))
+        case "<=" | "<":
+            return non_negative(total * -1 - (comparison.relation == "<"))
+    equal = conjoin([non_negative(total), non_negative(total * -1)])
+    return equal if comparison.relation == "=" else negate(equal)
+
+
+def _coefficients(total: Linear) -> tuple[int, int, int]:
+    """Of i, of n and of 1."""
+    known = dict(total.items())
+    if not known.keys() <= {_I, Length()}:
+        raise _NotRegular
+    return int(known.get(_I, 0)), int(known.get(Length(), 0)), int(total.constant)
+
+
+def _distance_reaches(total: Linear) -> Formula:
+    """total ≥ 0, where the total measures the way to the start, or to the end, or the length."""
+    a, b, c = _coefficients(total)
+    if (b or a) < 0:
+        return negate(_distance_reaches(total * -1 - 1))
+    if not a and not b:
+        return TRUE if c >= 0 else FALSE
+    least = -(c // (b or a))
+    if not b:
+        return t.Previous(TRUE, least) if least > 0 else TRUE
+    if a not in (0, -b):
+        raise _NotRegular
+    ahead = t.Next(TRUE, least - 1) if least > 1 else TRUE
+    return ahead if a else t.Once(ahead)
+
+
+def _congruence(total: Linear, modulus: int) -> Formula:
+    """The modulus divides the total. The last position shows the residue of n."""
+    a, b, c = _coefficients(total)
+
+    def solve(constant: int) -> Formula:
+        common = math.gcd(a, modulus)
+        period = modulus // common
+        if constant % common:
+            return FALSE
+        return (
+            Periodic(period, -constant // common * pow(a // common, -1, period) % period)
+            if period > 1
+            else TRUE
+        )
+
+    if b % modulus == 0:
+        return solve(c)
+    if modulus > _MOST_CASES:
+        raise _NotRegular
+    return disjoin(
+        conjoin([solve(b * (r + 1) + c), t.Eventually(conjoin([Last(), Periodic(modulus, r)]))])
+        for r in range(modulus)
+    )
+
+
+def _counts_reach(total: Linear) -> Formula:
+    """total ≥ 0, where all prefix counts have the same sign. Like the counts, right on the empty word."""
+    if total.terms and max(total.coefficients) < 0:
+        return negate(_counts_reach(total * -1 - 1))
+    if any(c < 0 for c in total.coefficients):
+        raise _NotRegular
+    # Each entry says that the counts so far leave at most this much to reach.
+    missing: dict[int, Formula] = {max(-int(total.constant), 0): TRUE}
+    for count, weight in total.items():
+        assert isinstance(count, PrefixCount)
+        ladder = _at_least(count.body, math.ceil(max(missing) / weight))
+        ways: dict[int, list[Formula]] = {}
+        for amount, so_far in missing.items():
+            for k in range(math.ceil(amount / weight) + 1):
+                ways.setdefault(max(amount - k * int(weight), 0), []).append(conjoin([so_far, ladder[k]]))
+        if len(ways) > _MOST_CASES + 1:
+            raise _NotRegular
+        missing = {amount: disjoin(options) for amount, options in ways.items()}
+    return missing.get(0, FALSE)
+
+
+def _at_least(body: Formula, most: int) -> list[Formula]:
+    """Entry k says that the body has held k times or more."""
+    if most > _MOST_CASES:
+        raise _NotRegular
+    ladder: list[Formula] = [TRUE, t.Once(body)]
+    while len(ladder) <= most:
+        ladder.append(t.Once(conjoin([body, t.Previous(ladder[-1])])))
+    return ladder
