@@ -13,7 +13,7 @@ import click
 from .. import __version__
 from ..logics.errors import KampError, KampWarning
 from .commands import COMMANDS
-from .output import Status, note
+from .output import Status, did_you_mean, note
 
 
 class _Commands(click.Group):
@@ -28,14 +28,33 @@ class _Commands(click.Group):
         )
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(f"There is no command {args[0]!r}.{did_you_mean(args[0], COMMANDS)}")
+        return super().resolve_command(ctx, args)
 
-@click.group("kamp", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+
+@click.group(
+    "kamp",
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="kamp")
-def kamp() -> None:
+@click.pass_context
+def kamp(context: click.Context) -> None:
     """Define languages of words and time series by formulas, and check them.
+
+    With no command, kamp starts its REPL, which also reads from a pipe.
 
     Exit status: 0 yes, 1 no, 2 an error, 3 unknown.
     """
+    if context.invoked_subcommand is None:
+        from .repl.loop import start
+
+        context.exit(start(kamp))
 
 
 def run(arguments: Sequence[str]) -> int:

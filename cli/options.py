@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import click
 
-from ..language import define
+from ..language import resolve
 from ..logics.limits import Limits, roughly
 from ..logics.sentence import TITLES
 
@@ -25,6 +25,10 @@ class Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, [" " + arg if _NEGATIVE_START.match(arg) else arg for arg in args])
+
+
+class LanguageArgument(click.Argument):
+    """A LANG. The REPL looks for these, to put its current language in the place of one left out."""
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -60,9 +64,12 @@ def languages(*names: str) -> Decorator:
             options = {
                 key: given.pop(key) for key in ("alphabet", "logic", "props", "max_work", "max_memory")
             }
-            return function(**given | {name: define(given[name], **options) for name in names})
+            session = click.get_current_context().obj
+            known = None if session is None else session.definitions
+            return function(**given | {name: resolve(given[name], known, **options) for name in names})
 
-        return together(*(click.argument(name) for name in names), _LANGUAGE_OPTIONS)(with_languages)
+        arguments = (click.argument(name, cls=LanguageArgument) for name in names)
+        return together(*arguments, _LANGUAGE_OPTIONS)(with_languages)
 
     return decorate
 

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Iterable
 from enum import IntEnum
 
 import click
@@ -46,3 +47,11 @@ def note(text: str) -> None:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def did_you_mean(typed: str, known: Iterable[str]) -> str:
+    """A sentence to add to an error, or nothing if no known name is close."""
+    from difflib import get_close_matches
+
+    near = get_close_matches(typed.lower(), list(known), 1, 0.7)
+    return f" Did you mean {near[0]}?" if near else ""

@@ -14,12 +14,10 @@ from ..logics.spelling import is_name, quote
 from .options import predicate_name, read_alphabet
 from .parse import check_syntax, parse
 from .scope import Macro, Scope
-from .statements import FORMS, NAME, Statement, is_statement, split
+from .statements import NAME, Statement, is_statement, split
 from .syntax import Source
 
-__all__ = ["KEYWORDS", "Definitions", "Entry", "Example", "is_statement", "read_definitions", "unknown_name"]
-
-KEYWORDS = tuple(FORMS)
+__all__ = ["Definitions", "Entry", "Example", "is_statement", "read_definitions", "unknown_name"]
 
 
 class Example(NamedTuple):
@@ -74,8 +72,8 @@ class Definitions:
     def read(self, source: Source, logic: str | None = None) -> Sentence:
         """A formula under these definitions."""
         sentence = parse(source, logic, self.alphabet, self.scope)
-        for name in sentence.mentioned:
-            if len(name) > 1 and name in self.languages and name not in (self.alphabet or ()):
+        for name in sentence.mentioned if sentence.logic != "regex" else ():
+            if name in self.languages and name not in (self.alphabet or ()):
                 bare = re.search(rf'(?<![\w"#`@]){re.escape(name)}\b', source.stretch)
                 if bare and name not in self.languages[name].sentence.mentioned:
                     raise SortError(

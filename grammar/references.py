@@ -16,6 +16,12 @@ from .syntax import Source
 _FILE = re.compile(r'(?P<path>(?:(?!\s//)[^\n"])*\.kamp)(?::(?P<name>\w*))?', re.IGNORECASE)
 
 
+def is_reference(text: str, definitions: Definitions) -> bool:
+    """Whether the text names a language, and is no formula."""
+    name = text.strip()
+    return name in definitions.languages or name.startswith("catalog:") or bool(_FILE.fullmatch(name))
+
+
 def find_sentence(
     text: str,
     definitions: Definitions,

@@ -75,17 +75,23 @@ def is_statement(text: str) -> bool:
     return False
 
 
+def continues(line: str, margin: int) -> bool:
+    """Whether a line belongs to the statement above it, which is indented by `margin`."""
+    content = line.lstrip()
+    return len(line) - len(content) > margin or content.startswith((")", "]"))
+
+
 def split(text: str, file: str | None) -> Iterator[Statement]:
     """A statement starts with a keyword, and goes on through the lines that are indented further."""
     spans: list[tuple[Source, tuple[str, ...]]] = []
     comment: list[str] = []
     margin = 0
-    for line in re.finditer(r"([ \t]*)([^\n]*)\n?", text):
+    for line in re.finditer(r"([^\S\n]*)([^\n]*)\n?", text):
         indent, content = len(line[1]), line[2].strip()
         if content.startswith("//"):
             comment.append(content)
             continue
-        if content and spans and (indent > margin or content[0] in ")]"):
+        if content and spans and continues(line[0], margin):
             spans[-1] = replace(spans[-1][0], end=line.end(2)), spans[-1][1]
         elif content:
             spans.append((Source(text, line.start(2), line.end(2), file), tuple(comment)))
@@ -97,6 +103,11 @@ def split(text: str, file: str | None) -> Iterator[Statement]:
 
 def _statement(source: Source, comment: tuple[str, ...]) -> Statement:
     keyword = _KEYWORD.match(source.stretch)
+    if keyword is None and not (start := source.stretch[0]).isprintable():
+        kind = (
+            "a terminal's colour code" if start == "\x1b" else f"the invisible character U+{ord(start):04X}"
+        )
+        raise ParseError(f"the line starts with {kind}. Remove it", source.place(0))
     if keyword is None:
         reason = (
             f"a statement starts with one of {', '.join(FORMS)}. To continue the last one, indent the line"

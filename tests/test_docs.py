@@ -1,16 +1,23 @@
-"""Every `pycon` and `console` block of the README and of docs/ is run, and must print what it shows."""
+"""Every `pycon`, `console` and `repl` block of the README and docs/ is run, and must print what it shows."""
 
 import doctest
+import io
 import re
 import shlex
 import shutil
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
 
+from kamp.cli.main import kamp
+from kamp.cli.repl.entries import entries
+from kamp.cli.repl.interpreter import execute
+from kamp.cli.repl.session import Session
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(pycon|console|repl)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -27,15 +34,29 @@ def run_console(block, cli):
         assert doctest.OutputChecker().check_output(shown, printed, FLAGS), f"$ {command}\n{printed}"
 
 
+def run_repl(block, session):
+    """An entry follows `kamp> ` and goes on after `  ... `. The blocks of a page share one session."""
+    for exchange in re.split(r"^kamp> ", block, flags=re.MULTILINE)[1:]:
+        typed, shown = re.fullmatch(r"(.*\n(?:  \.\.\. .*\n)*)((?s:.*))", exchange).groups()
+        with redirect_stdout(io.StringIO()) as screen, redirect_stderr(screen):
+            for entry in entries(typed.replace("\n  ... ", "\n")):
+                execute(entry, session)
+        printed = screen.getvalue()
+        assert doctest.OutputChecker().check_output(shown, printed, FLAGS), f"kamp> {typed}{printed}"
+
+
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name
 )
 def test_examples(page, cli):
     shutil.copytree(ROOT / "examples", "examples")
-    names = {}
+    names, session = {}, Session(kamp)
     for kind, block in BLOCK.findall(page.read_text(encoding="utf-8")):
         if kind == "console":
             run_console(block, cli)
+            continue
+        if kind == "repl":
+            run_repl(block, session)
             continue
         test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
         report = []

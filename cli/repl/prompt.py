@@ -1,0 +1,149 @@
+"""The line editor: history, colours, continuation lines and the bar with the current language."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
+from prompt_toolkit.document import Document
+from prompt_toolkit.filters import is_searching
+from prompt_toolkit.formatted_text import OneStyleAndTextTuple, StyleAndTextTuples
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.layout.processors import HighlightMatchingBracketProcessor
+from prompt_toolkit.lexers import Lexer
+from prompt_toolkit.styles import Style
+
+from ...grammar.statements import FORMS
+from ...logics.sentence import TITLES
+from ...logics.spelling import OPERATOR
+from ..output import note, visible
+from .commands import command_names, find_command, summary
+from .completion import Completions
+from .session import IT, Session
+
+_STYLE = {
+    "prompt": "bold",
+    "command": "bold ansiblue",
+    "name": "bold",
+    "comment": "italic ansibrightblack",
+    "string": "ansigreen",
+    "option": "ansiyellow",
+    "keyword": "ansimagenta",
+    "operator": "ansimagenta",
+    "number": "ansicyan",
+    "predicate": "ansicyan",
+}
+_TOKEN = re.compile(
+    rf"""(?P<comment>//.*) | (?P<string>"(?:[^"\\]|\\.)*"?|`[^`]*`?) | (?P<option>(?<!\S)--[\w-]*)
+      | (?P<keyword>(?:{"|".join(TITLES)}|catalog):
+          |(?:(?:{OPERATOR.pattern})+|[URWSM]|exists|forall|let|in|not|and|or|true|false)\b)
+      | (?P<predicate>[@\#]\w*|Q_\w*|MOD_) | (?P<number>\d[\d.]*) | (?P<word>\w+)
+      | (?P<operator>[-+*<>=!&|~^¬∧∨→↔∃∀≤≥≠]+) | .""",
+    re.VERBOSE,
+)
+_DANGLING = re.compile(r"(?:[&|=<>∧∨→↔]|\b(?:and|or|in|[URWS])|\b(?:exists|forall|M)\b[^.]*\.)\s*$")
+
+
+class Colours(Lexer):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        return lambda number: list(self._fragments(document.lines[number]))
+
+    def _fragments(self, line: str) -> Iterator[OneStyleAndTextTuple]:
+        for token in _TOKEN.finditer(line):
+            kind = token.lastgroup
+            if token.start() == 0 and token[0] in (*command_names(self._session), *FORMS):
+                kind = "command"
+            elif kind == "word" and token[0] in self._session.definitions.languages:
+                kind = "name"
+            yield f"class:{kind}" if kind else "", token[0]
+
+
+def is_unfinished(text: str, session: Session) -> bool:
+    """Whether a formula has an open bracket or ends in an operator. Words may, so commands never do."""
+    first = next(iter(text.split()), "")
+    if not text.rpartition("\n")[2].strip():
+        return False
+    if text.rpartition("\n")[2].lstrip().startswith("//"):
+        return True
+    if first in ("accept", "reject", "alphabet", "kamp") or "regex:" in text or find_command(first, session):
+        return False
+    code = "".join(
+        "x" if token["string"] else token[0] for token in _TOKEN.finditer(text) if not token["comment"]
+    )
+    return sum(map(code.count, "([")) > sum(map(code.count, ")]")) or _DANGLING.search(code) is not None
+
+
+def _keys(session: Session) -> KeyBindings:
+    keys = KeyBindings()
+
+    @keys.add("escape", "enter")
+    def go_on(event: KeyPressEvent) -> None:
+        after_comment = event.current_buffer.text.split("\n")[-1].startswith("//")
+        event.current_buffer.insert_text("\n" if after_comment else "\n  ")
+
+    @keys.add("enter", filter=~is_searching)
+    def enter(event: KeyPressEvent) -> None:
+        buffer = event.current_buffer
+        if buffer.complete_state and buffer.complete_state.current_completion:
+            buffer.complete_state = None
+        elif is_unfinished(buffer.text, session):
+            buffer.cursor_position = len(buffer.text)
+            go_on(event)
+        else:
+            buffer.text = buffer.text.rstrip()
+            buffer.validate_and_handle()
+
+    return keys
+
+
+def _history() -> History:
+    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    path = Path(os.environ.get("KAMP_HISTORY", Path(state, "kamp", "history")))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        os.close(os.open(path, os.O_RDWR | os.O_CREAT, 0o600))
+    except OSError as error:
+        note(f"warning: the history will not be kept, because {path} cannot be written: {error.strerror}")
+        return InMemoryHistory()
+    return FileHistory(str(path))
+
+
+def _bar(session: Session) -> str:
+    if (current := session.current) is None:
+        return " no current language"
+    name = current.text if current.named else IT
+    return visible(f" {name} = {summary(current.sentence)}")
+
+
+def line_reader(session: Session) -> Callable[[], str]:
+    """A function that asks for the next text. Ctrl-C gives an empty one, and Ctrl-D raises EOFError."""
+    editor: PromptSession[str] = PromptSession(
+        "kamp> ",
+        multiline=True,
+        prompt_continuation="  ... ",
+        key_bindings=_keys(session),
+        history=_history(),
+        auto_suggest=AutoSuggestFromHistory(),
+        completer=Completions(session),
+        complete_while_typing=False,
+        lexer=Colours(session),
+        input_processors=[HighlightMatchingBracketProcessor()],
+        style=Style.from_dict(_STYLE),
+        bottom_toolbar=lambda: _bar(session),
+    )
+
+    def read() -> str:
+        try:
+            return editor.prompt()
+        except KeyboardInterrupt:
+            return ""
+
+    return read
