@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from os import PathLike
 from typing import NamedTuple
 
@@ -74,14 +75,21 @@ class Definitions:
         sentence = parse(source, logic, self.alphabet, self.scope)
         for name in sentence.mentioned if sentence.logic != "regex" else ():
             if name in self.languages and name not in (self.alphabet or ()):
-                bare = re.search(rf'(?<![\w"#`@]){re.escape(name)}\b', source.stretch)
-                if bare and name not in self.languages[name].sentence.mentioned:
-                    raise SortError(
-                        f"{name} is a language, which cannot stand inside a formula: define it with let "
-                        f"for that, or write {quote(name)} for a letter",
-                        source.place(bare.start()),
-                    )
+                self._refuse_as_letter(name, source)
         return sentence
+
+    def _refuse_as_letter(self, name: str, source: Source) -> None:
+        """A language's name that stands bare in a formula, or in a later let, is hardly meant as a letter."""
+        if name in self.languages[name].sentence.mentioned:
+            return
+        later = takewhile(lambda s: (s.keyword, s.name) != ("language", name), reversed(self.statements))
+        for text in (source, *(statement.body for statement in later if statement.keyword == "let")):
+            if bare := re.search(rf'(?<![\w"#`@]){re.escape(name)}\b', text.stretch):
+                raise SortError(
+                    f"{name} is a language, which cannot stand inside a formula: define it with let "
+                    f"for that, or write {quote(name)} for a letter",
+                    text.place(bare.start()),
+                )
 
     def _with(self, statement: Statement, redefine: bool) -> Definitions:
         logged = replace(self, statements=(*self.statements, statement))

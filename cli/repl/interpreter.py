@@ -20,6 +20,7 @@ from .session import IT, Session
 
 _SHELL_PREFIX = re.compile(r"(?:\$\s+)?kamp\s+(?=[a-z-])")
 _KEYWORDS = ("exists", "exist", "forall", "not", "let")
+_REMARK = re.compile(r"\s//.*")
 _INFIX = re.compile(r"\w+\s+(?:->|!=|[&|<>=*+∧∨→↔≤≥≠]|(?:[-URWS]|and|or)\s)")
 
 
@@ -79,7 +80,7 @@ def _is_about_a_letter(text: str, session: Session) -> bool:
 
 def _statement(text: str, comment: str, session: Session) -> None:
     [statement] = split(comment + text, None)
-    name, body = statement.name, statement.body.stretch.strip()
+    name, body = statement.name, _REMARK.sub("", statement.body.stretch).strip()
     if statement.keyword == "language" and (body == IT or is_reference(body, session.definitions)):
         refuse_unknown_name(body, session)
         session.name(name, body, comment)
@@ -98,6 +99,8 @@ def _statement(text: str, comment: str, session: Session) -> None:
 
 
 def _formula(text: str, first: str, session: Session) -> None:
+    if (bare := _REMARK.sub("", text).strip()) == first:
+        text = bare
     try:
         if len(text) > 1:
             refuse_unknown_name(text, session)
@@ -106,7 +109,7 @@ def _formula(text: str, first: str, session: Session) -> None:
         meant = did_you_mean(first, [*command_names(session), *FORMS])
         if meant and first.isalpha() and first not in _KEYWORDS and not _INFIX.match(text):
             raise UsageError(f"there is no command {first!r}.{meant}") from None
-        if is_name(text) and text != IT and not language_meant(text, session):
+        if (is_name(text) or text.isdigit()) and text != IT and not language_meant(text, session):
             raise UsageError(
                 f"{text} is no command or language. To test a word, type: check {text}"
             ) from None

@@ -56,6 +56,7 @@ class Session:
 
     def define(self, text: str) -> None:
         """Add statements. A language that they define becomes the current one."""
+        self.definitions.extended(text, redefine=True)  # Refuses `it` inside a formula.
         self._adopt(self.defined.extended(text, redefine=True))
         self.unsaved = True
 
