@@ -1,116 +1,18 @@
-"""Words as integer programs: the unknowns are the sizes of the kinds, and how a word comes to have them.
-
-Programs are written as SMT-LIB text, which Z3 reads many times faster than Python can build terms.
-"""
+"""Which sizes of the kinds belong to a word, as constraints of an integer program."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
-import z3
-from gmpy2 import mpz
 
-from ...logics.common import And, Constant, Formula, Iff, Not
 from ...logics.deadline import Deadline
-from ...logics.graph import Node, postorder
 from ...logics.limits import Limits, roughly
-from ..foc.arithmetic import Atom, Guarded, Size
 from ..foc.kinds import Kinds
-from ..solver import Solver
+from .program import Program, Values, total
 
 STEPS_PER_UNKNOWN = 500_000
-_CHARACTERS_PER_READ = 20_000  # Z3 cannot be stopped while it reads.
-
-Values = Callable[[str], int]
-"""A solution: the value of each unknown."""
-
-
-def numeral(number: int) -> str:
-    """Through GMP, since Python refuses to print long integers."""
-    return str(mpz(number)) if number >= 0 else f"(- {mpz(-number)})"
-
-
-def total(terms: Iterable[str]) -> str:
-    return f"(+ 0 0 {' '.join(terms)})"
-
-
-class Program:
-    """Constraints on natural numbers. `sizes[k]` counts the kind k, and `length` is their sum."""
-
-    def __init__(self, kinds: int, deadline: Deadline) -> None:
-        self._solver = Solver(deadline)
-        self._parser = z3.ParserContext(self._solver.context)
-        self._unread: list[str] = []
-        self._characters = 0
-        self._names = 0
-        self._written: dict[Node, str] = {}
-        self.length = self.natural()
-        self.sizes = [self.natural() for _ in range(kinds)]
-        self.require(f"(= {self.length} {total(self.sizes)})")
-
-    def natural(self) -> str:
-        name = self._declare("Int")
-        self.require(f"(>= {name} 0)")
-        return name
-
-    def require(self, constraint: str) -> None:
-        self._write(f"(assert {constraint})")
-
-    def condition(self, condition: Formula) -> str:
-        """A name for a condition on `Size`s. Every node gets one, so that no text is nested deeply."""
-        written = self._written
-        for node in postorder(condition):
-            if isinstance(node, Size):
-                written[node] = self.sizes[node.number]
-            elif node not in written:
-                text = _operation(node, [written[child] for child in node.children])
-                written[node] = self._declare("Int" if isinstance(node, Guarded) else "Bool")
-                self.require(f"(= {written[node]} {text})")
-        return written[condition]
-
-    def solve(self, longest: int | None) -> Values | None:
-        """A solution of at most that length, or None if there is none."""
-        context, short = self._solver.context, self._declare("Bool")
-        if longest is not None:
-            self.require(f"(=> {short} (<= {self.length} {numeral(longest)}))")
-        self._read()
-        model: Any = self._solver.solve(z3.Bool(short, context))
-        if model is None:
-            return None
-        return lambda name: int(mpz(model.eval(z3.Int(name, context), True).as_string()))
-
-    def _declare(self, sort: str) -> str:
-        self._names += 1
-        self._write(f"(declare-const v{self._names} {sort})")
-        return f"v{self._names}"
-
-    def _write(self, command: str) -> None:
-        self._unread.append(command)
-        self._characters += len(command)
-        if self._characters > _CHARACTERS_PER_READ:
-            self._read()
-
-    def _read(self) -> None:
-        self._solver.deadline.check()
-        self._solver.z3.add(self._parser.from_string("".join(self._unread)))
-        self._unread, self._characters = [], 0
-
-
-_CONNECTIVES: dict[type[Node], str] = {Not: "not", And: "and", Iff: "="}
-
-
-def _operation(node: Node, parts: list[str]) -> str:
-    match node:
-        case Constant(value):
-            return "true" if value else "false"
-        case Guarded():
-            return f"(ite {parts[0]} {parts[1]} 0)"
-        case Atom(_, coefficients, constant):
-            products = (f"(* {numeral(c)} {part})" for c, part in zip(coefficients, parts, strict=True))
-            return f"({node.relation} {total(products)} {numeral(-constant)})"
-    return f"({_CONNECTIVES[type(node)]} {' '.join(parts)})"
 
 
 class Shape(Protocol):

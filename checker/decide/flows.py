@@ -12,7 +12,8 @@ from typing import NamedTuple, TypeVar
 from ...logics.deadline import Deadline
 from ...logics.limits import Limits, roughly
 from ..foc.kinds import Kinds
-from .counts import STEPS_PER_UNKNOWN, Program, Values, tie_sizes, total
+from .counts import STEPS_PER_UNKNOWN, tie_sizes
+from .program import Constraint, Program, Values, total
 
 Q = TypeVar("Q")
 
@@ -70,9 +71,9 @@ class Runs:
             inflow = f"(+ {int(state == _START)} {_flow(self._entering[state])})"
             program.require(f"(= {inflow} (+ {self._ends.get(state, 0)} {_flow(self._leaving[state])}))")
 
-    def ending_in(self, chosen: set[int]) -> str:
+    def ending_in(self, chosen: set[int]) -> Constraint:
         """The constraint that the run ends in one of these states of the automaton."""
-        return f"(>= {total(end for (q, _), end in self._ends.items() if q in chosen)} 1)"
+        return Constraint(f"(>= {total(end for (q, _), end in self._ends.items() if q in chosen)} 1)")
 
     def confirm(self, values: Values) -> bool:
         used = {q: [e.target for e in edges if values(e.flow)] for q, edges in self._leaving.items()}

@@ -22,12 +22,16 @@ from ..foc.kinds import kinds_of
 from .question import Outcome, Question
 
 if TYPE_CHECKING:
-    from .counts import Program, Shape, Values
+    from .counts import Shape
+    from .program import Program, Values
 
 _MOST_TRIED = 2000  # Vectors of counts.
 _STEPS_OF_TRYING = 4_000_000
 _BYTES_PER_LETTER = 100
 _QUICKLY_SPELLED = 100_000  # Letters. Such a word is still built when the time has run out.
+
+_Place = tuple[int, tuple[int, ...]]
+"""A state of the automata, and the size of each kind."""
 
 
 def search(question: Question, automata: Mapping[int, Dfa]) -> Outcome:
@@ -41,7 +45,7 @@ def search(question: Question, automata: Mapping[int, Dfa]) -> Outcome:
     try:
         return state.run()
     except LimitError as error:
-        return Outcome(state.best_so_far(), False, state.low - 1, str(error))
+        return state.stopped(str(error))
 
 
 class _Search:
@@ -80,18 +84,19 @@ class _Search:
             longest = min(2 * self.low, (self.low + self.best_length) // 2)
             if not self._solve(program, shape, longest):
                 self.low = longest + 1
-        task = (
-            f"there is such a word of {roughly(self.best_length)} letters, but building even a shortest one"
-        )
-        self.limits.allow_memory(self.low * _BYTES_PER_LETTER, task)
+        self.limits.allow_memory(self.best_length * _BYTES_PER_LETTER, "building a shortest such word")
         assert self.best
         return Outcome(shape.word(self.best[1], self.deadline))
 
-    def best_so_far(self) -> list[str] | None:
-        if self.best is None or self.best_length > _QUICKLY_SPELLED:
-            return None
+    def stopped(self, reason: str) -> Outcome:
+        """What is known when a limit ends the search."""
+        if self.best is None:
+            return Outcome(None, False, self.low - 1, reason)
+        if self.best_length > _QUICKLY_SPELLED:
+            known = f"there is such a word of {roughly(self.best_length)} letters, but {reason}"
+            return Outcome(None, False, self.low - 1, known)
         shape, values = self.best
-        return shape.word(values, Deadline())
+        return Outcome(shape.word(values, Deadline()), False, self.low - 1, reason)
 
     def _fits(self, length: int) -> bool:
         return length * _BYTES_PER_LETTER <= self.limits.memory
@@ -101,8 +106,9 @@ class _Search:
         goals = {verdicts: postorder(goal) for verdicts, goal in self.goals.items()}
         steps = sum(map(cost, goals.values())) + 100 * len(self.kinds) * len(self.kinds.letters)
         room = min(_MOST_TRIED, _STEPS_OF_TRYING // steps)
-        layer: dict[tuple[int, tuple[int, ...]], tuple[str, ...]] = {(0, (0,) * len(self.kinds)): ()}
-        tried, length = [], 0
+        layer: dict[_Place, tuple[str, ...]] = {(0, (0,) * len(self.kinds)): ()}
+        tried: list[tuple[_Place, tuple[str, ...]]] = []
+        length = 0
         while (room := room - len(layer)) > 0:
             self.deadline.check()
             kinds, previous, layer = self.kinds.at(length), layer, {}
@@ -119,19 +125,22 @@ class _Search:
         return next((list(w) for k, ((q, _), w) in enumerate(tried) if truths[self.verdicts[q]][k]), None)
 
     def _program(self) -> tuple[Program, Shape]:
-        from .counts import AnyWord, Program, numeral
+        from .counts import AnyWord
         from .flows import Runs
+        from .program import Program, numeral
 
         program = Program(len(self.kinds), self.deadline)
         program.require(f"(>= {program.length} {numeral(self.low)})")
         if len(goals := set(self.goals.values())) == 1:
-            program.require(program.condition(goals.pop()))
+            program.aim_at(goals.pop())
             return program, AnyWord(program, self.kinds, self.limits)
         finals = {q for q, verdicts in enumerate(self.verdicts) if self.goals[verdicts] is not FALSE}
         runs = Runs(program, self.kinds, self.table, finals, self.limits)
-        for verdicts, goal in self.goals.items():
-            ending = runs.ending_in({q for q, own in enumerate(self.verdicts) if own == verdicts})
-            program.require(f"(=> {ending} {program.condition(goal)})")
+        cases = [
+            both([runs.ending_in({q for q in finals if self.verdicts[q] == verdicts}), goal])
+            for verdicts, goal in self.goals.items()
+        ]
+        program.aim_at(either(cases))
         return program, runs
 
     def _solve(self, program: Program, shape: Shape, longest: int | None) -> bool:

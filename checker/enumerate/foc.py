@@ -67,7 +67,7 @@ class Counted:
         block = max(1, _LETTERS_PER_BLOCK // (n + len(kinds)))
         offsets = np.arange(block)[:, None] * len(kinds)
         affordable = self._method.steps <= self._limits.work and self._method.memory <= self._limits.memory
-        per_word = min(_PATIENCE, self._method.steps / max(k, 1)) if affordable else _PATIENCE
+        per_word = min(_PATIENCE, self._method.steps // max(k, 1) + 1) if affordable else _PATIENCE
         words: list[list[Symbol]] = []
         steps = 0
         while len(words) < k and steps < per_word * (len(words) + 3):

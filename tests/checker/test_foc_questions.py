@@ -8,8 +8,8 @@ from itertools import islice, product
 import numpy as np
 import pytest
 
-from kamp.checker.decide import counts
 from kamp.checker.decide import foc as decide
+from kamp.checker.decide import program
 from kamp.checker.decide.fooling import fooling_pair
 from kamp.checker.decide.question import Outcome, Question
 from kamp.checker.enumerate.foc import source
@@ -63,8 +63,11 @@ def random_dfa(rng, letters):
     return Dfa(tuple(letters), np.array(table), np.array([rng.random() < 0.4 for _ in range(size)]))
 
 
-@pytest.mark.parametrize("tried", [0, 20], ids=["solver alone", "short words first"])
-def test_answers_agree_with_enumeration(tried, monkeypatch):
+@pytest.mark.parametrize(
+    ("tried", "sums"), [(0, 60), (2, -1), (20, 60)], ids=["solver alone", "case by case", "short words first"]
+)
+def test_answers_agree_with_enumeration(tried, sums, monkeypatch):
+    monkeypatch.setattr(program, "_MOST_SUMS_AT_ONCE", sums)
     monkeypatch.setattr(decide, "_MOST_TRIED", tried)
     rng, seen = random.Random(tried), Counter()
     for _ in range(70):
@@ -86,6 +89,22 @@ def test_answers_agree_with_enumeration(tried, monkeypatch):
         assert not good or least <= len(found[0]) == len(good[0])
         seen[bool(found), bool(automata)] += 1
     assert len(seen) == 4
+
+
+def test_a_decision_diagram_with_large_coefficients():
+    rng = random.Random(0)
+
+    def diagram(depth, known):
+        if not depth:  # The second comparison contradicts the last one on the path.
+            return f"(#a > #b | {known} + {rng.randint(1, 99)}*#a < 0)"
+        test = f"{rng.getrandbits(80)}*{EVEN} - {rng.getrandbits(80)}*#b"
+        return (
+            f"({test} >= 0 & {diagram(depth - 1, test)} | {test} < 0 & {diagram(depth - 1, f'0 - ({test})')})"
+        )
+
+    text = diagram(6, "")
+    assert ask(foc(text), foc("#a > #b"), wanted=DIFFER) == Outcome(None)
+    assert len(ask(foc(text), foc("#a > #b & #b != 90"), wanted=DIFFER).word) == 181
 
 
 def test_a_cycle_that_the_run_never_reaches_counts_for_nothing():
@@ -113,14 +132,14 @@ def test_a_witness_too_long_to_build_is_named():
 
 def test_running_out_of_time(monkeypatch):
     assert not ask(foc("#a = 77*#b + 12345"), seconds=1e-9).complete
-    solve = counts.Program.solve
+    solve = program.Program.solve
 
-    def only_unbounded(program, longest):
+    def only_unbounded(self, longest):
         if longest is not None:
             raise Deadline(1).expired()
-        return solve(program, longest)
+        return solve(self, longest)
 
-    monkeypatch.setattr(counts.Program, "solve", only_unbounded)
+    monkeypatch.setattr(program.Program, "solve", only_unbounded)
     outcome = ask(foc("#a = 500 & #b < 9"))
     assert not outcome.complete and outcome.checked_up_to < 500
     assert outcome.word.count("a") == 500

@@ -1,0 +1,223 @@
+"""Integer programs over the sizes of the kinds, with a condition of FOC[+;MOD] as their goal.
+
+They are written as SMT-LIB text, which Z3 reads many times faster than Python can build terms.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from itertools import count
+from typing import Any
+
+import z3
+from gmpy2 import mpz
+
+from ...logics.common import And, Constant, Formula, Iff, Not, negate
+from ...logics.deadline import Deadline
+from ...logics.graph import Node, find, postorder
+from ..foc.arithmetic import Atom, Guarded, Size
+from ..solver import Solver
+
+_CHARACTERS_PER_READ = 20_000  # Z3 cannot be stopped while it reads.
+_MOST_SUMS_AT_ONCE = 60
+_CONNECTIVES: dict[type[Node], str] = {Not: "not", And: "and", Iff: "="}
+
+Values = Callable[[str], int]
+"""A solution: the value of each unknown."""
+
+
+class Constraint(Formula):
+    """A part of a goal that is given as text."""
+
+    text: str
+
+
+def numeral(number: int) -> str:
+    """Through GMP, since Python refuses to print long integers."""
+    return str(mpz(number)) if number >= 0 else f"(- {mpz(-number)})"
+
+
+def total(terms: Iterable[str]) -> str:
+    return f"(+ 0 0 {' '.join(terms)})"
+
+
+class _Script:
+    """A solver that is told things as text."""
+
+    def __init__(self, deadline: Deadline, logic: str | None = None) -> None:
+        self.solver = Solver(deadline, logic)
+        self._parser = z3.ParserContext(self.solver.context)
+        self._unread: list[str] = []
+        self._characters = 0
+        self._numbers = count()
+
+    def declare(self, sort: str) -> str:
+        name = f"v{next(self._numbers)}"
+        self._unread.append(f"(declare-const {name} {sort})")
+        return name
+
+    def require(self, constraint: str) -> None:
+        self._unread.append(f"(assert {constraint})")
+        self._characters += len(constraint)
+        if self._characters > _CHARACTERS_PER_READ:
+            self.read()
+
+    def define(self, sort: str, text: str) -> str:
+        """A name for the text, so that nothing is nested deeply."""
+        name = self.declare(sort)
+        self.require(f"(= {name} {text})")
+        return name
+
+    def read(self) -> None:
+        self.solver.deadline.check()
+        self.solver.z3.add(self._parser.from_string("".join(self._unread)))
+        self._unread, self._characters = [], 0
+
+    def term(self, text: str) -> Any:
+        self.read()
+        return self._parser.from_string(f"(assert {text})")[0]
+
+    def solve(self, *assumptions: Any) -> Any:
+        self.read()
+        return self.solver.solve(*assumptions)
+
+
+class Program:
+    """Constraints on natural numbers. `sizes[k]` counts the kind k, and `length` is their sum."""
+
+    def __init__(self, kinds: int, deadline: Deadline) -> None:
+        self._script = _Script(deadline)
+        self._written: dict[Node, str] = {}
+        self._terms: dict[Node, Any] = {}
+        self._cases: _Cases | None = None
+        self.length = self.natural()
+        self.sizes = [self.natural() for _ in range(kinds)]
+        self.require(f"(= {self.length} {total(self.sizes)})")
+
+    def natural(self) -> str:
+        name = self._script.declare("Int")
+        self.require(f"(>= {name} 0)")
+        return name
+
+    def require(self, constraint: str) -> None:
+        self._script.require(constraint)
+
+    def aim_at(self, goal: Formula) -> None:
+        """Require the goal, which is made of `Atom`s and `Constraint`s. A program has one."""
+        if len({(atom.terms, atom.coefficients) for atom in find(goal, Atom)}) > _MOST_SUMS_AT_ONCE:
+            self._cases = _Cases(goal, self._script.solver.deadline)
+        else:
+            self.require(self._text(goal))
+
+    def solve(self, longest: int | None) -> Values | None:
+        """A solution of at most that length, or None if there is none."""
+        bound = Constraint("true" if longest is None else f"(<= {self.length} {numeral(longest)})")
+        if self._cases is None:
+            model = self._script.solve(self._term(bound))
+        else:
+            model = self._cases.solve(bound, self._try)
+        if model is None:
+            return None
+        context = self._script.solver.context
+        return lambda name: int(mpz(model.eval(z3.Int(name, context), True).as_string()))
+
+    def _try(self, case: list[Formula]) -> tuple[Any, list[Formula]]:
+        """A model of all these literals, or else some that contradict each other."""
+        literals = {self._term(literal).get_id(): literal for literal in case}
+        self._script.read()
+        solver = self._script.solver
+        solver.z3.push()  # So that Z3 forgets these comparisons afterwards.
+        model = solver.solve(*map(self._term, case))
+        clash = [literals[term.get_id()] for term in solver.z3.unsat_core()] if model is None else []
+        solver.z3.pop()
+        return model, clash
+
+    def _term(self, literal: Formula) -> Any:
+        if literal not in self._terms:
+            self._terms[literal] = self._script.term(self._text(literal))
+        return self._terms[literal]
+
+    def _text(self, formula: Formula) -> str:
+        written = self._written
+        for node in postorder(formula, lambda node: () if node in written else node.children):
+            if isinstance(node, Size):
+                written[node] = self.sizes[node.number]
+            elif node not in written:
+                written[node] = _operation(node, [written[child] for child in node.children])
+                if isinstance(node, Guarded | And | Iff):
+                    sort = "Int" if isinstance(node, Guarded) else "Bool"
+                    written[node] = self._script.define(sort, written[node])
+        return written[formula]
+
+
+class _Cases:
+    """The ways to make a large goal true, such as the paths of a decision diagram, one at a time.
+
+    Arithmetic slows down with every sum that it holds, and one case needs only a few. So a second solver
+    sees the comparisons as mere propositions, proposes a case, and is told which literals clash.
+    """
+
+    def __init__(self, goal: Formula, deadline: Deadline) -> None:
+        self._goal = goal
+        self._script = _Script(deadline, "QF_FD")
+        self._names: dict[Node, str] = {}
+        self._terms: dict[Node, Any] = {}
+        for node in postorder(goal, lambda node: () if isinstance(node, Atom) else node.children):
+            if not isinstance(node, Atom | Constraint | Not):
+                parts = [self._name(child) for child in node.children]
+                self._names[node] = self._script.define("Bool", _operation(node, parts))
+        self._script.require(self._name(goal))
+
+    def solve(self, bound: Formula, attempt: Callable[[list[Formula]], tuple[Any, list[Formula]]]) -> Any:
+        """The first model that `attempt` finds for a case together with `bound`, or None."""
+        while (proposal := self._script.solve(self._term(bound))) is not None:
+            model, clash = attempt([bound, *self._case(proposal)])
+            if model is not None:
+                return model
+            self._script.require(f"(not (and true {' '.join(map(self._name, clash))}))")
+        return None
+
+    def _case(self, proposal: Any) -> list[Formula]:
+        """Literals that hold in the proposal and together imply the goal."""
+
+        def holds(node: Formula) -> bool:
+            return bool(z3.is_true(proposal.eval(self._term(node), True)))
+
+        def reasons(true: Formula) -> Iterable[Formula]:
+            match true:
+                case And(operands):
+                    return operands
+                case Not(And(operands)):
+                    return [negate(next(part for part in operands if not holds(part)))]
+                case Iff(left, right) | Not(Iff(left, right)):
+                    return [part if holds(part) else negate(part) for part in (left, right)]
+            return ()
+
+        needed: list[Any] = postorder(self._goal, reasons)
+        return [n for n in needed if isinstance(n.body if isinstance(n, Not) else n, Atom | Constraint)]
+
+    def _name(self, node: Node) -> str:
+        if isinstance(node, Not):
+            return f"(not {self._name(node.body)})"
+        if node not in self._names:
+            self._names[node] = self._script.declare("Bool")
+        return self._names[node]
+
+    def _term(self, node: Node) -> Any:
+        if node not in self._terms:
+            self._terms[node] = self._script.term(self._name(node))
+        return self._terms[node]
+
+
+def _operation(node: Node, parts: list[str]) -> str:
+    match node:
+        case Constant(value):
+            return "true" if value else "false"
+        case Constraint(text):
+            return text
+        case Guarded():
+            return f"(ite {parts[0]} {parts[1]} 0)"
+        case Atom(_, coefficients, constant):
+            products = (f"(* {numeral(c)} {part})" for c, part in zip(coefficients, parts, strict=True))
+            return f"({node.relation} {total(products)} {numeral(-constant)})"
+    return f"({_CONNECTIVES[type(node)]} {' '.join(parts)})"
