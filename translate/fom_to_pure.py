@@ -7,6 +7,7 @@ negation. One stays before `bit`, and before Q_a unless "another letter" can be 
 from __future__ import annotations
 
 from itertools import combinations, count
+from typing import cast
 
 from ..checker import plain
 from ..logics import first_order as fo
@@ -40,7 +41,9 @@ def fom_to_pure(sentence: Sentence) -> Sentence:
     """The expansion needs one position, and two if it counts. Shorter words get a clause if they need it."""
     expansion = _Expansion(sentence)
     formula = run(expansion.of(sentence.formula, True))
-    cases = {compare(_N, "=", 0): []} | (_single_positions(sentence) if expansion.has_counted else {})
+    cases: dict[Formula, list[object]] = {compare(_N, "=", 0): []}
+    if expansion.has_counted:
+        cases |= _single_positions(sentence)
     words = {case: read_word(word, sentence) for case, word in cases.items()}
     accepted = [case for case, word in words.items() if plain.holds(sentence.formula, word)]
     if accepted != [case for case, word in words.items() if plain.holds(formula, word)]:
@@ -131,31 +134,25 @@ class _Expansion:
             case Compare(left, "=", right):
                 same = And((Compare(left, "<=", right), Compare(left, ">=", right)))
             case Compare(left, relation, right):
-                result: Formula = yield self._non_negative(left - right if relation == ">=" else right - left)
-                return result
+                total = left - right if relation == ">=" else right - left
+                return cast(Formula, (yield self._non_negative(total)))
             case fo.Mod(modulus, residue, total):
                 same = self._multiple(remainders(total - residue, modulus), modulus)
             case _ if counts := _counts(formula):
                 same, truth = self._naming(counts[0], formula, truth), True
             case fo.LetterAt(letter, at) if not truth and self.alphabet is not None:
-                outside = (
-                    []
-                    if isinstance(at.sole_term(), fo.Index)
-                    else [compare(at, "<", 0), compare(at, ">=", _N)]
-                )
-                same, truth = (
-                    disjoin([*outside, *(fo.LetterAt(b, at) for b in self.alphabet if b != letter)]),
-                    True,
-                )
+                others = [fo.LetterAt(other, at) for other in self.alphabet if other != letter]
+                outside = [compare(at, "<", 0), compare(at, ">=", _N)]
+                same = disjoin(others if isinstance(at.sole_term(), fo.Index) else [*outside, *others])
+                truth = True
             case _:
                 return formula if truth else Not(formula)
-        result = yield self.of(same, truth)
-        return result
+        return cast(Formula, (yield self.of(same, truth)))
 
     def _multiple(self, total: Linear, modulus: int) -> Formula:
         """The modulus divides a sum of `remainders`. The quotient is a variable plus a few times n."""
         below_n = sum(c for term, c in total.items() if isinstance(term, fo.Index))
-        most = (sum(total.coefficients) + max(total.constant - below_n, 0)) // modulus
+        most = (sum(total.coefficients) + max(int(total.constant - below_n), 0)) // modulus
         q = self.variable("quotient")
         quotients = (linear(q) + (_N * block if block else 0) for block in range(most + 1))
         return fo.Exists(q, disjoin(compare(total, "=", quotient * modulus) for quotient in quotients))
@@ -194,7 +191,7 @@ class _Expansion:
 
         def side(sign: int) -> Linear:
             terms = (linear(term) * abs(c) for term, c in rest.items() if sign * c > 0)
-            return linear(*terms, max(sign * rest.constant, 0))
+            return linear(*terms, max(sign * int(rest.constant), 0))
 
         result: Formula = Compare(side(1), ">=", side(-1))
         for variable, bound in reversed(guesses):

@@ -10,6 +10,7 @@ from kamp.checker.regular import ltl
 from kamp.grammar.parse import parse
 from kamp.logics.common import Not
 from kamp.logics.deadline import Deadline, OutOfTime
+from kamp.logics.errors import LimitError
 from kamp.logics.printing import show
 from kamp.logics.sentence import Sentence
 from kamp.translate.convert import convert
@@ -95,6 +96,12 @@ def test_automata_respect_the_deadline():
         to_dfa(parse("fom: Q_a(n - 1000000)"), AB, Deadline(0.01))
 
 
+def test_automata_limit_the_runs_they_follow(monkeypatch):
+    monkeypatch.setattr("kamp.checker.decide.fragments.automaton._MOST_RUNS", 1000)
+    with pytest.raises(LimitError, match="runs"):
+        to_dfa(parse("fom: Q_a(n - 30)"), AB, Deadline())
+
+
 def is_refuted(logic, formula):
     series = logic == "ltltl"
     sentence = Sentence(logic, formula, () if series else AB, series)
@@ -110,6 +117,7 @@ def is_refuted(logic, formula):
     [
         ("G x > 0 & !G x >= 0", True),
         ("G x > 0 & F x < 0", True),
+        ("ltltl: G a & F !a", True),
         ("G x >= 0 & !G x > 0", False),
         ("x > 0 & G(X true -> x[1] > x) & F x < 0", True),
         ("x[1] > 0 & !X x > 0", True),

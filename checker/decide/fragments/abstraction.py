@@ -35,7 +35,7 @@ def abstract(question: Question) -> Question | None:
     for sentence in question.sentences:
         formula = rewrite(sentence.formula, atoms.replace, t.subformulas)
         formulas.append(t.Eventually(conjoin([Last(), formula])) if sentence.logic == "crasp" else formula)
-    if not atoms.names:
+    if not atoms.names and all(sentence.logic == "ltl" for sentence in question.sentences):
         return None
 
     from .conflicts import conflicts

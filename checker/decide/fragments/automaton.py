@@ -32,12 +32,14 @@ from ....logics.common import (
     linear,
 )
 from ....logics.deadline import Deadline
+from ....logics.errors import LimitError
 from ....logics.graph import Node, fold, postorder
 from ....logics.sentence import Sentence
 from ....logics.words.found import Symbol
 from ....models.automata.dfa import Dfa, explore, product
 
 _MOST_VARIABLES = 6
+_MOST_RUNS = 3_000_000
 _PLACE = fo.Index("")
 
 
@@ -207,9 +209,13 @@ class _Construction:
         wide = self._widened(body, _tracks(tally.count.body), [*tracks, tally.count.variable])
         table, accepting, half = wide.table.tolist(), wide.accepting.tolist(), len(wide.symbols) // 2
         alive = [accepting[q] or set(row) != {q} for q, row in enumerate(table)]
+        followed = 0
 
         def step(state: tuple[int, frozenset[tuple[int, int]]]) -> list[Hashable]:
+            nonlocal followed
             unmarked, runs = state
+            if (followed := followed + len(runs) * half) > _MOST_RUNS:
+                raise LimitError(f"the automaton of a quantifier follows over {_MOST_RUNS:,} runs, the limit")
             row: list[Hashable] = []
             for column in range(half):
                 reached = {table[unmarked][half + column]: 1}
