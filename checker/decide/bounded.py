@@ -1,0 +1,57 @@
+"""A search by increasing length, for any mix of logics. It finds words, and never rules out all lengths."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ...logics.deadline import OutOfTime
+from ...logics.errors import LimitError
+from ..unroll.gates import Thresholds
+from ..unroll.ground import ground, without_rationals
+from ..unroll.space import Point, Space
+from .question import Outcome, Question
+
+
+def search(question: Question) -> Outcome:
+    n = question.min_length
+    try:
+        sentences = [without_rationals(sentence, question.deadline) for sentence in question.sentences]
+        while n <= question.max_length:
+            question.deadline.check()
+            space = Space(sentences, n, question.deadline)
+            point = _by_trying(space, question.wanted) if space.small else _by_solving(space, question)
+            if point is not None:
+                return Outcome(space.confirmed(point, question.wanted))
+            n += 1
+    except LimitError as error:
+        return Outcome(None, False, n - 1, str(error))
+    reason = f"the search stops at length {question.max_length}"
+    return Outcome(None, False, n - 1, reason)
+
+
+def _by_trying(space: Space, wanted: Sequence[Sequence[bool]]) -> Point | None:
+    for rows in space.blocks():
+        if (found := space.wanted(rows, wanted)).any():
+            return Point(rows[found.argmax()], {})
+    return None
+
+
+def _by_solving(space: Space, question: Question) -> Point | None:
+    """Where the solver finds a length hard and the words are not too many, they are tried after all."""
+    from ..unroll.encoding import Undecided, settle
+    from ..unroll.numbers import PLAINEST, on_grid, tidied
+
+    thresholds = Thresholds()
+    goal = question.goal([ground(s, space.n, space.deadline, thresholds) for s in space.sentences])
+    try:
+        found = settle(goal, space, quick=space.enumerable)
+    except Undecided:
+        return _by_trying(space, question.wanted)
+    if found is None:
+        return None
+    encoding, point = found
+    with suppress(OutOfTime):
+        encoding, point = on_grid(encoding, point, PLAINEST)
+        point = tidied(encoding, point)
+    return point

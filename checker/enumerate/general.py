@@ -1,0 +1,156 @@
+"""The words of one length of any sentence: all are tried where they are few, and else the solver prunes."""
+
+from __future__ import annotations
+
+import random
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...logics.common import Formula, negate
+from ...logics.deadline import Deadline
+from ...logics.errors import UnsupportedError
+from ...logics.sentence import Sentence
+from ...logics.words.found import Word
+from ..membership import accepts_words
+from ..unroll.ground import ground
+from ..unroll.space import Codes, Point, Space
+from . import sampling
+from .edits import walk
+
+if TYPE_CHECKING:
+    from ..unroll.encoding import Encoding
+
+_WORDS_PER_PREFIX = 64
+_STEPS_PER_SOLUTION = 4_000_000
+
+
+def source(sentence: Sentence, n: int, deadline: Deadline) -> Source:
+    return Source(Space([sentence], n, deadline))
+
+
+class Source:
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        [self._sentence] = space.sentences
+
+    def count(self, accepted: bool = True) -> int:
+        """Exact. If the words are too many to try, those of one verdict must be few enough to list."""
+        space = self._finite("counted")
+        if space.enumerable:
+            return sum(map(len, self._tried(accepted)))
+        rng = random.Random(0)
+        rows = sampling.random_rows(space, rng)
+        verdicts = space.wanted(rows, [[True]])
+        rare = bool(verdicts.mean() < 0.5)
+        if (verdicts == rare).any() and space.size > len(rows) * space.limits.work / _STEPS_PER_SOLUTION:
+            space.limits.allow_work(
+                space.size * space.steps_per_word, f"trying all words of length {space.n}"
+            )
+        total = self._count_rare(rare, rng)
+        return total if rare == accepted else space.size - total
+
+    def words(self, accepted: bool = True) -> Iterator[Word]:
+        """In the order of the letters, each found when it is asked for."""
+        space = Space([self._sentence], self._finite("listed").n, self._space.deadline, ordered=True)
+        blocks = Source(space)._tried(accepted) if space.enumerable else Source(space)._pruned(accepted)
+        return (space.word(Point(row, {})) for rows in blocks for row in rows)
+
+    def sample(self, k: int, rng: random.Random, accepted: bool = True) -> list[Word]:
+        """k words, not uniform and not always distinct, or none if it is proved that there is none."""
+        space = self._space
+        space.limits.allow_memory(
+            k * (100 + 16 * len(space.radices) + 200 * space.n * len(space.fields)), "the sample"
+        )
+        if space.series and not space.n:
+            empty = space.word(Point(space.completions([])[0], {}))
+            return [empty] * k if accepts_words(self._sentence, [empty])[0] == accepted else []
+        if space.small:
+            rows = [row for block in self._tried(accepted) for row in block]
+            return [space.word(Point(rng.choice(rows), {})) for _ in range(k if rows else 0)]
+        points = sampling.by_rejection(space, k, accepted, rng) if space.size else []
+        if not space.fields and len(points) == k:
+            return [space.word(point) for point in points]
+        if (missing := k - len(points)) and (found := self._settle(accepted, rng.getrandbits(30))):
+            if space.fields:
+                points += sampling.series(*found, missing, rng)
+            else:
+                points += sampling.words(*found, missing, accepted, rng)
+        return [space.confirmed(point, [[accepted]]) for point in points]
+
+    def _finite(self, done: str) -> Space:
+        if self._space.series:
+            raise UnsupportedError(f"series of rationals cannot be {done}, only sampled")
+        return self._space
+
+    @cached_property
+    def _formula(self) -> Formula:
+        return ground(self._sentence, self._space.n, self._space.deadline)
+
+    def _settle(self, accepted: bool, seed: int = 0) -> tuple[Encoding, Point] | None:
+        from ..unroll.encoding import settle
+
+        return settle(self._formula if accepted else negate(self._formula), self._space, seed)
+
+    def _tried(self, accepted: bool) -> Iterator[Codes]:
+        return (self._among(rows, accepted) for rows in self._space.blocks())
+
+    def _among(self, rows: Codes, accepted: bool) -> Codes:
+        return rows[self._space.wanted(rows, [[accepted]])]
+
+    def _take(self, encoding: Encoding, point: Point, accepted: bool) -> Codes:
+        """The wanted words that differ from this one only near the end. The solver gives them no more."""
+        self._space.confirmed(point, [[accepted]])
+        prefix = point.codes[: self._space.head(_WORDS_PER_PREFIX)].tolist()
+        encoding.exclude(prefix)
+        return self._among(self._space.completions(prefix), accepted)
+
+    def _count_rare(self, accepted: bool, rng: random.Random) -> int:
+        if (found := self._settle(accepted)) is None:
+            return 0
+        space, encoding = self._space, found[0]
+        point: Point | None = found[1]
+
+        def allow(solutions: int) -> None:
+            task = f"counting the words of length {space.n}, of which there are {solutions} or more,"
+            space.limits.allow_work(solutions * _STEPS_PER_SOLUTION, task)
+
+        # A walk shows much sooner than the solver that there are too many.
+        seen: set[bytes] = set()
+        head = space.head(_WORDS_PER_PREFIX)
+        for step, rows in enumerate(walk(space, np.array([found[1].codes] * 64), accepted, rng)):
+            seen.update(row[:head].tobytes() for row in rows)
+            allow(len(seen))
+            if len(seen) < 2 * step:
+                break
+        total = solutions = 0
+        while point is not None:
+            allow(solutions := solutions + 1)
+            total += len(self._take(encoding, point, accepted))
+            point = encoding.solve()
+        return total
+
+    def _pruned(self, accepted: bool) -> Iterator[Codes]:
+        """Again and again the least word that is left, which shares the longest prefix with the last."""
+        if (found := self._settle(accepted)) is None:
+            return
+        encoding, point = found
+        head, kept = self._space.head(_WORDS_PER_PREFIX), 0
+
+        def starting(codes: Codes, slots: int, *more: int) -> Point | None:
+            prefix: list[Any] = [*codes[:slots].tolist(), *more]
+            return encoding.solve([encoding.slot_is(slot, code) for slot, code in enumerate(prefix)])
+
+        while True:
+            for slot in range(kept, head):
+                lower = (starting(point.codes, slot, code) for code in range(point.codes[slot]))
+                point = next(filter(None, lower), point)
+            yield self._take(encoding, point, accepted)
+            last = point.codes
+            kept = bisect_left(range(head), True, key=lambda slots: starting(last, slots) is None) - 1
+            if kept < 0 or (following := starting(last, kept)) is None:
+                return
+            point = following

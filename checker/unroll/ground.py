@@ -1,0 +1,302 @@
+"""A sentence of any logic at one length, as a formula of `gates`. No solver takes part.
+
+Quantifiers become wide connectives and counts become threshold gates, so the depth does not grow with
+the length, except in the chains of `_span` and `_matches`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import TypeAlias
+
+from ...logics import first_order as fo
+from ...logics import temporal as t
+from ...logics.common import (
+    FALSE,
+    RELATIONS,
+    TRUE,
+    And,
+    Compare,
+    Constant,
+    Formula,
+    Iff,
+    Implies,
+    Length,
+    Linear,
+    Not,
+    Or,
+    Term,
+    compare,
+    conjoin,
+    disjoin,
+    linear,
+    negate,
+)
+from ...logics.crasp import PrefixCount
+from ...logics.deadline import Deadline
+from ...logics.errors import UnsupportedError
+from ...logics.graph import Node, Recursion, each, find, postorder, run
+from ...logics.predicate_values import holds_at
+from ...logics.predicates import Predicate
+from ...logics.regex import Matches, Repeat
+from ...logics.sentence import Sentence
+from ..crasp import whole_multiple
+from ..foc.arithmetic import same
+from ..foc.normal_form import counting_form
+from ..regular.regex import Matcher, Rest
+from .gates import Cell, Holds, Reads, Tally, Thresholds, constrain
+
+Assignment: TypeAlias = Mapping[Node, int]
+
+_STEPS_PER_INSTANCE = 5000
+_BYTES_PER_INSTANCE = 250
+_TERMS_PER_INSTANCE = 4
+_INSTANCES_PER_CHECK = 1000
+
+
+def ground(sentence: Sentence, n: int, deadline: Deadline, thresholds: Thresholds | None = None) -> Formula:
+    """True of just those words of length n ≥ 1 over `sentence.letters` that the sentence accepts.
+
+    Without `props`, the formula relies on there being exactly one letter at each position.
+    Sentences grounded with the same `thresholds` share their equal gates.
+    """
+    sentence = without_rationals(sentence, deadline)
+    formula = t.core(sentence.formula) if sentence.logic in ("ltl", "ltltl") else sentence.formula
+    grounder = _Grounder(sentence, n, deadline, thresholds or Thresholds())
+    return run(grounder.truth(formula, n - 1 if sentence.logic == "crasp" else 0, {}))
+
+
+def without_rationals(sentence: Sentence, deadline: Deadline) -> Sentence:
+    """The same language with no quantifier over ℚ (Theorem 4.2)."""
+    if not find(sentence.formula, fo.Rational):
+        return sentence
+    # The elimination knows no deadline, but a step of its budget is about a nanosecond.
+    work = max(min(sentence.limits.work, deadline.remaining() * 1e9), 1)
+    return sentence.rewritten(counting_form(replace(sentence, limits=replace(sentence.limits, work=work))))
+
+
+class _Grounder:
+    """As the plain evaluator, with formulas for truth values and `Tally`s for numbers."""
+
+    def __init__(self, sentence: Sentence, n: int, deadline: Deadline, thresholds: Thresholds) -> None:
+        self.sentence, self.n, self.deadline, self.thresholds = sentence, n, deadline, thresholds
+        self._truths: dict[object, Formula] = {}
+        self._counts: dict[object, Tally] = {}
+        self._row = cache(_row)
+        self._difference = cache(_difference)
+        self._spent = self._checked = 0
+
+    def _spend(self, instances: int) -> None:
+        self._spent += instances
+        if self._spent >= self._checked:
+            self._checked = self._spent + _INSTANCES_PER_CHECK
+            self.deadline.check()
+            task = f"unrolling the formula this far at length {self.n}"
+            self.sentence.limits.allow_work(self._spent * _STEPS_PER_INSTANCE, task)
+            self.sentence.limits.allow_memory(self._spent * _BYTES_PER_INSTANCE, task)
+
+    def truth(self, formula: Formula, i: int, values: Assignment) -> Recursion[Formula]:
+        """False outside the word."""
+        key = formula, i, *map(values.__getitem__, formula.free)
+        if key not in self._truths:
+            self._spend(1)
+            self._truths[key] = (yield from self._truth(formula, i, values)) if 0 <= i < self.n else FALSE
+        return self._truths[key]
+
+    def _truth(self, formula: Formula, i: int, values: Assignment) -> Recursion[Formula]:
+        n, truth = self.n, self.truth
+        result: Formula
+        match formula:
+            case Compare():
+                result = yield from self._compare(formula, i, values)
+            case And(operands) | Or(operands):
+                result = yield from self._join(
+                    isinstance(formula, And), (truth(f, i, values) for f in operands)
+                )
+            case Constant():
+                result = formula
+            case Not(body):
+                result = negate((yield truth(body, i, values)))
+            case Implies(left, right):
+                result = yield from self._join(False, (truth(f, i, values) for f in (Not(left), right)))
+            case Iff(left, right):
+                result = same((yield truth(left, i, values)), (yield truth(right, i, values)))
+
+            case fo.LetterAt(letter, position):
+                cases = yield from self._cases(position, values, range(n))
+                result = disjoin(conjoin([case, self._letter(letter, j)]) for j, case in cases)
+            case fo.Mod(modulus, residue, position):
+                cases = yield from self._cases(position, values)
+                result = disjoin(case for j, case in cases if j % modulus == residue)
+            case fo.Bit(number, place):
+                numbers = yield from self._cases(number, values)
+                places = yield from self._cases(
+                    place, values, range(numbers[-1][0].bit_length() if numbers else 0)
+                )
+                result = disjoin(
+                    conjoin([case, disjoin(other for x, other in numbers if x >= 0 and x >> k & 1)])
+                    for k, case in places
+                )
+            case fo.Exists() | fo.Forall():
+                result = yield from self._join(
+                    isinstance(formula, fo.Forall), self._instances(formula, values)
+                )
+            case fo.Counting(variable, body, relation, count):
+                result = yield truth(compare(fo.Count(variable, body), relation, count), i, values)
+            case fo.Majority(variable, body, claim):
+                part = fo.Count(variable, body if claim is None else And((body, claim)))
+                whole = Length() if claim is None else fo.Count(variable, body)
+                result = yield truth(compare(linear(part) * 2, ">=", whole), i, values)
+
+            case t.Letter(name):
+                result = self._letter(name, i)
+            case Predicate():
+                result = Constant(bool(holds_at(formula, i, n)))
+            case t.TextCompare(name, offset, relation, text):
+                reads = Reads(name, i + offset, text)
+                result = FALSE if not 0 <= i + offset < n else reads if relation == "=" else Not(reads)
+            case t.Next(body, steps) | t.Previous(body, steps):
+                result = yield truth(body, i + steps if isinstance(formula, t.Next) else i - steps, values)
+            case t.Eventually(body, low, int(high)):
+                window = range(i + low, min(i + high + 1, n))
+                result = yield from self._join(False, (truth(body, j, values) for j in window))
+            case t.Once(body, low, int(high)):
+                window = range(max(i - high, 0), i - low + 1)
+                result = yield from self._join(False, (truth(body, j, values) for j in window))
+            case t.Until() | t.Since():
+                result = yield from self._span(formula, i)
+            case Matches():
+                result = self._matches()
+            case _:
+                raise TypeError(formula)
+        return result
+
+    def _letter(self, name: str, position: int) -> Formula:
+        letters = self.sentence.letters
+        if name not in letters:
+            return FALSE
+        if self.sentence.props or self.sentence.logic == "ltltl" or len(letters) > 2:
+            return Holds(name, position)
+        # With one atom a position, #a and #b are sums over the same inputs, and cancel.
+        if len(letters) == 1:
+            return TRUE
+        return Holds(name, position) if name == letters[0] else Not(Holds(letters[0], position))
+
+    def _join(self, every: bool, calls: Iterable[Recursion[Formula]]) -> Recursion[Formula]:
+        """A conjunction or disjunction, which grounds nothing after an operand that settles it."""
+        settling, neutral = (FALSE, TRUE) if every else (TRUE, FALSE)
+        operands: list[Formula] = []
+        for call in calls:
+            if (operand := (yield call)) is settling:
+                return settling
+            if operand is not neutral:
+                operands.append(operand)
+        self._spend(len(operands) // _TERMS_PER_INSTANCE)
+        return operands[0] if len(operands) == 1 else conjoin(operands) if every else disjoin(operands)
+
+    def _instances(self, binder: fo.Binder, values: Assignment) -> Iterable[Recursion[Formula]]:
+        return (self.truth(binder.body, 0, {**values, binder.variable: j}) for j in range(self.n))
+
+    def _span(self, formula: t.Until | t.Since, i: int) -> Recursion[Formula]:
+        """φ U ψ is ψ ∨ (φ ∧ X(φ U ψ)), and S is its mirror image."""
+        if (goal := (yield self.truth(formula.right, i, {}))) is TRUE:
+            return TRUE
+        onward = self.truth(formula, i + 1 if isinstance(formula, t.Until) else i - 1, {})
+        return disjoin([goal, (yield from self._join(True, [self.truth(formula.left, i, {}), onward]))])
+
+    def _matches(self) -> Formula:
+        """For each position, when each state of the automaton of partial derivatives is reached."""
+        if self.sentence.props:
+            raise UnsupportedError("a regular expression reads one letter a position, not sets or rows")
+        matcher = Matcher(self.sentence)
+        # A state is a set, whose order changes from run to run. Seeded samples need one that does not.
+        rank = {node: k for k, node in enumerate(postorder(self.sentence.formula))}
+        place = cache(lambda rest: _place(rest, rank))
+        follow = cache(lambda rest, letter: sorted(matcher.follow(frozenset([rest]), letter), key=place))
+        reached: dict[Rest | None, Formula] = dict.fromkeys(sorted(matcher.start, key=place), TRUE)
+        for i in range(self.n):
+            ways: dict[Rest | None, list[Formula]] = {}
+            for rest, before in reached.items():
+                for letter in self.sentence.letters:
+                    self._spend(1 + len(targets := follow(rest, letter)))
+                    for target in targets:
+                        ways.setdefault(target, []).append(conjoin([before, self._letter(letter, i)]))
+            reached = {rest: disjoin(ways[rest]) for rest in ways}
+        return reached.get(None, FALSE)
+
+    def _compare(self, formula: Compare, i: int, values: Assignment) -> Recursion[Formula]:
+        terms = self._difference(formula)
+        if terms.terms and isinstance(terms.terms[0], t.Field):
+            return self._constraint(terms, formula, i)
+        tally = yield from self._value(terms, i, values)
+        if not tally.weights:
+            return TRUE if RELATIONS[formula.relation](tally.constant, 0) else FALSE
+        return self.thresholds.compare(tally, formula.relation)
+
+    def _constraint(self, terms: Linear, formula: Compare, i: int) -> Formula:
+        constant, row = self._row(terms)
+        weights: dict[Cell, int] = {}
+        for field, coefficient in row:
+            assert isinstance(field, t.Field)
+            if i + field.first < 0 or i + field.last >= self.n:
+                return FALSE
+            for j in range(i + field.first, i + field.last + 1):
+                weights[field.name, j] = weights.get((field.name, j), 0) + coefficient
+        self._spend(len(weights))
+        return constrain(weights, formula.relation, -constant)
+
+    def _value(self, terms: Linear, i: int, values: Assignment) -> Recursion[Tally]:
+        constant, row = self._row(terms)
+        counted = Tally(0, {})
+        for term, coefficient in row:
+            if isinstance(term, fo.Count | PrefixCount):
+                counted = counted.plus((yield self._count(term, i, values)), coefficient)
+                self._spend(len(counted.weights) // _TERMS_PER_INSTANCE)
+            else:
+                constant += coefficient * (self.n if isinstance(term, Length) else values[term])
+        return Tally(constant + counted.constant, counted.weights)
+
+    def _count(self, term: fo.Count | PrefixCount, i: int, values: Assignment) -> Recursion[Tally]:
+        key = term, i, *map(values.__getitem__, term.free)
+        if key not in self._counts:
+            if isinstance(term, fo.Count):
+                instances = self._instances(term, values)
+            else:
+                instances = (self.truth(term.body, j, values) for j in range(i + 1))
+            self._counts[key] = Tally.of((yield each(instances)))
+        return self._counts[key]
+
+    def _cases(
+        self, terms: Linear, values: Assignment, within: range | None = None
+    ) -> Recursion[list[tuple[int, Formula]]]:
+        """The values that a term can take, rising, each with the condition under which it does."""
+        tally = yield from self._value(terms, 0, values)
+        cases = []
+        for value in tally.values():
+            self._spend(1 + len(tally.weights) // _TERMS_PER_INSTANCE)
+            if within is None or value in within:
+                cases.append((value, self.thresholds.compare(tally, "=", value)))
+        return cases
+
+
+def _difference(formula: Compare) -> Linear:
+    return whole_multiple(formula.difference())
+
+
+def _row(terms: Linear) -> tuple[int, list[tuple[Term, int]]]:
+    """A sum with whole coefficients, as Python integers."""
+    return int(terms.constant), [(term, int(coefficient)) for term, coefficient in terms.items()]
+
+
+def _place(rest: Rest | None, rank: Mapping[Node, int]) -> list[tuple[int, ...]]:
+    """A key that orders partial derivatives by where their parts stand in the expression."""
+    key: list[tuple[int, ...]] = []
+    while rest is not None:
+        head, rest = rest.head, rest.tail
+        if isinstance(head, Repeat):
+            key.append((rank[head.body], head.low, -1 if head.high is None else head.high))
+        else:
+            key.append((rank[head],))
+    return key
