@@ -6,10 +6,16 @@ import platform
 import sys
 from importlib.metadata import version
 
-from . import first_order, series, traces, words
+from . import equivalence, first_order, series, traces, words
 from .harness import HEADER, Disagreement
 
-WORKLOADS = {"A": traces.rows, "B": series.rows, "C": words.rows, "D": first_order.rows}
+WORKLOADS = {
+    "A": traces.rows,
+    "B": series.rows,
+    "C": words.rows,
+    "D": first_order.rows,
+    "E": equivalence.rows,
+}
 
 
 def main() -> int:

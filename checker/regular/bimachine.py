@@ -68,7 +68,7 @@ class _Bimachine:
             deadline.check()
             if len(states) > min(room, _MAX_STATES):
                 raise TooLarge
-            received = np.frombuffer(memory, kind)[self.right.T]
+            received: NDArray[Any] = np.frombuffer(memory, kind)[self.right.T]
             table, passed = _advance(node, received, [operand[old] for operand in operands])
             targets = list(zip(self.left[old].tolist(), map(np.ndarray.tobytes, passed), strict=True))
             for target in targets:

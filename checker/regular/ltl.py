@@ -1,13 +1,15 @@
 """Decisions and automata for LTL whose predicates are regular.
 
 Two methods race: tables (`bimachine.py`), where symbols are few, and decision diagrams (`symbolic.py`).
-Both find the first of the shortest words, so the answer does not depend on which one wins.
+Both find the first of the shortest words, so the answer does not depend on which one wins. Where both
+are slow, Z3 looks for a short word meanwhile; that is a shortest one too, but may not be the first.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import compress, product
 from typing import Any
 
@@ -20,7 +22,7 @@ from ...logics.graph import find, postorder
 from ...logics.predicates import First, Last, Periodic
 from ...logics.sentence import Sentence
 from ...logics.temporal import Letter, Span, Step, Sweep, on_empty_word, subformulas
-from ...logics.words.found import Symbol, length
+from ...logics.words.found import Symbol, Word, length
 from ...models.automata.dfa import MAX_TRANSITIONS, Dfa, shortest_word
 from ..decide.question import Outcome, Question
 from .basic import basic, nearsighted
@@ -30,6 +32,10 @@ from .worker import Worker
 
 _TABLE_PROPS = 6
 """Tables list every set of propositions, so they are tried for this many at most."""
+
+_PATIENCE = 0.5
+"""Seconds for which the diagrams work before the solver joins in."""
+_SOLVER_LENGTHS = 64
 
 _OUT_OF_REACH = 100_000
 """The largest bound or modulus that an automaton counts to, or that a search waits for."""
@@ -88,7 +94,7 @@ def to_dfa(sentence: Sentence, symbols: Sequence[Symbol], deadline: Deadline) ->
             raise LimitError(f"the automaton has over {MAX_TRANSITIONS:,} transitions, which is the limit")
         return Dfa(tuple(symbols), np.array(result[0], np.int64), np.array([empty, *result[1]]))
 
-    return Worker(job, deadline).race(lambda turn: automaton(formula, symbols, empty, turn), read)
+    return Worker(job, deadline).race([partial(automaton, formula, symbols, empty)], read)
 
 
 def _search(goal: Formula, question: Question, deadline: Deadline) -> Outcome:
@@ -106,20 +112,33 @@ def _search(goal: Formula, question: Question, deadline: Deadline) -> Outcome:
             "min_length": question.min_length,
         }
 
-    def read(word: list[list[int]] | None) -> list[Symbol] | None:
+    def read(word: list[list[int]] | None) -> Word | None:
         if word is None:
             return None
         return [frozenset(letters[k] for k in held) if question.props else letters[held[0]] for held in word]
 
-    def by_tables(turn: Deadline) -> list[Symbol] | None:
+    def by_tables(turn: Deadline) -> Word | None:
         choices = product((False, True), repeat=len(letters) * question.props)
         symbols = [frozenset(compress(letters, held)) for held in choices] if question.props else letters
         return shortest_word(automaton(formula, symbols, False, turn), question.min_length, turn)
 
+    def by_solver(turn: Worker) -> Word | None:
+        turn.wait(_PATIENCE)
+        turn.check()
+        from ..decide import bounded
+
+        sentence = question.sentences[0].rewritten(goal)
+        start = max(turn.passed + 1, question.min_length)
+        outcome = bounded.search(Question((sentence,), ((True,),), start, start + _SOLVER_LENGTHS, turn))
+        if not outcome.complete:
+            turn.passed = max(turn.passed, outcome.checked_up_to or 0)
+            raise LimitError(outcome.reason)
+        return outcome.word
+
     worker = Worker(job, deadline)
     few = not question.props or len(letters) <= _TABLE_PROPS
     try:
-        return Outcome(worker.race(by_tables if few else None, read))
+        return Outcome(worker.race([by_tables, by_solver] if few else [by_solver], read))
     except LimitError as error:
         return Outcome(None, False, max(worker.passed, question.min_length - 1), str(error))
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...logics.common import TRUE, And, Constant, Formula, Iff, Not, negate
 from ...logics.deadline import Deadline
-from ...logics.graph import Node, postorder
+from ...logics.graph import Node, find, postorder
 from ...logics.predicates import Periodic
 from ...logics.temporal import Letter, Span, Step, Sweep, Until
 from .basic import looks_ahead
@@ -20,7 +21,7 @@ def circuit(formula: Formula, letters: Sequence[str], props: bool, deadline: Dea
     first, always = _conjuncts(formula)
     builder = _Builder(letters)
     wires: dict[Node, int] = {}
-    for part in (*always, *first):
+    for part in _by_shared_letters([*always, *first], deadline):
         for node in postorder(part, lambda node: [child for child in node.children if child not in wires]):
             deadline.check()
             if node not in wires:
@@ -52,6 +53,18 @@ def _conjuncts(formula: Formula) -> tuple[list[Formula], list[Formula]]:
 def _factors(formula: Formula) -> list[Formula]:
     nodes = postorder(formula, lambda node: node.children if isinstance(node, And) else ())
     return [node for node in nodes if isinstance(node, Formula) and not isinstance(node, And)]
+
+
+def _by_shared_letters(parts: list[Formula], deadline: Deadline) -> list[Node]:
+    """The parts in the order of a depth-first walk from each to those that test the same letters."""
+    neighbours: dict[Node, list[Node]] = defaultdict(list, {TRUE: [*parts]})
+    for part in parts:
+        deadline.check()
+        for letter in find(part, Letter):
+            neighbours[part].append(letter)
+            neighbours[letter].append(part)
+    wanted = set(parts)
+    return [node for node in postorder(TRUE, neighbours.__getitem__) if node in wanted]
 
 
 class _Builder:
@@ -134,22 +147,24 @@ class _Builder:
     def order(self, wires: dict[Node, int]) -> list[int]:
         """The variables, with related ones close together, which keeps decision diagrams small.
 
-        Letters come in reading order. A register follows the last letter that its operator reads
-        directly, or else the first register that it reads. That interleaves two spellings of one formula.
+        Letters come in reading order. A register follows the nearest, then rarest, letter that its
+        operator reads through connectives alone, or else the first register that it reads. That
+        interleaves two spellings of one formula.
         """
+        uses = Counter(child for node in wires for child in node.children)
         place: dict[int, tuple[int, int, int]] = {}
-        direct: dict[Node, int] = {}
+        direct: dict[Node, list[tuple[int, int, int]]] = {}
         anchor: dict[Node, int] = {}
         depth: dict[Node, int] = {}
         for node, wire in wires.items():
+            step = not isinstance(node, Not)
+            read = [(far + step, used, k) for child in node.children for far, used, k in direct[child]]
             if isinstance(node, Letter):
-                anchor[node] = direct[node] = len(place)
-                place[wire], depth[node] = (len(place), 0, 0), 0
-                continue
-            letter = max((direct[child] for child in node.children), default=-1)
+                read = [(0, uses[node] + uses[Not(node)], -len(place))]
+                place[wire] = len(place), 0, 0
             inherited = min((anchor[child] for child in node.children if anchor[child] >= 0), default=-1)
-            anchor[node] = letter if letter >= 0 else inherited
-            direct[node] = -1 if node in self.owned else letter
+            anchor[node] = -min(read)[2] if read else inherited
+            direct[node] = [min(read)] if read and node not in self.owned else []
             depth[node] = max((depth[child] for child in node.children), default=0) + (node in self.owned)
             for k, bit in enumerate(self.owned.get(node, ())):
                 place[bit] = anchor[node], depth[node], k

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ...logics.deadline import Deadline, OutOfTime
+from ...logics.deadline import Deadline
 from ...logics.errors import LimitError
 
 T = TypeVar("T")
 
 _HEAD_START = 0.1
 """Seconds for which a rival works alone. Most questions are answered by then."""
+_LONGEST_TURN = 2.0
+"""Seconds that a rival may spend in one call that cannot be interrupted."""
 _POLL = 0.05
 
 
@@ -48,19 +51,29 @@ class Worker(Deadline):
         if time.monotonic() > self._start:
             self._launch()
 
-    def race(self, rival: Callable[[Deadline], T] | None, read: Callable[[Any], T]) -> T:
-        """What the rival returns, or `read` of the worker's result: whichever comes first."""
+    def remaining(self) -> float:
+        return min(self._deadline.remaining(), _LONGEST_TURN)
+
+    def wait(self, seconds: float = math.inf) -> None:
+        """Until the process ends, or for so long."""
+        self._launch()
+        end = time.monotonic() + seconds
+        while not self._ended.wait(_POLL) and time.monotonic() < end:
+            self._deadline.check()
+
+    def race(self, rivals: Iterable[Callable[[Worker], T]], read: Callable[[Any], T]) -> T:
+        """What a rival returns, or `read` of the worker's result: whichever comes first.
+
+        The rivals run in turn, and one gives up by raising `LimitError`.
+        """
         try:
-            try:
-                if rival is not None:
+            for rival in rivals:
+                with suppress(LimitError, _Overtaken):
                     return rival(self)
-            except OutOfTime:
-                raise
-            except (LimitError, _Overtaken):
-                pass
-            self._launch()
-            while not self._ended.wait(_POLL):
+                if self._results:
+                    break
                 self._deadline.check()
+            self.wait()
             if not self._results:
                 raise LimitError(self._failure)
             return read(self._results[0])

@@ -151,6 +151,16 @@ def test_a_conjunct_that_is_also_part_of_another(no_tables):
     assert search(question("G(b -> F a) & F a & b")).word == ["b", "a"]
 
 
+def test_the_solver_finds_a_short_word_where_diagrams_blow_up(monkeypatch):
+    monkeypatch.setattr(ltl, "_PATIENCE", 0)
+    rng, names = random.Random(6), [f"p{k}" for k in range(200)]
+    rules = [f"G({' -> F '.join(rng.sample(names, 2))})" for _ in range(300)]
+    asked = question(" & ".join([*rules, "X X p0"]), letters=names, props=True)
+    outcome = search(asked)
+    assert (outcome.complete, len(outcome.word)) == (True, 3)
+    assert accepts_words(asked.sentences[0], [outcome.word]).all()
+
+
 def test_past_against_future():
     assert search(question("F(a & X^7 b)", "F(b & Y^7 a)")) == Outcome(None)
     assert search(question("F(a & X^7 b)", "F(b & Y^8 a)")).word == list("aaaaaaab")
