@@ -1,35 +1,74 @@
 """Languages of words and time series, defined by formulas, and the transformers that recognise them."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .language import Language, define, load
 from .logics.errors import (
     FileError,
     FormulaError,
+    GuaranteeError,
     KampError,
     KampWarning,
     LimitError,
+    ModelError,
     ParseError,
     SortError,
+    UndecidedError,
     UnknownNameError,
     UnsupportedError,
     UsageError,
     WordError,
 )
 
+if TYPE_CHECKING:
+    from .checker.decide.answer import Answer
+    from .checker.explain.explanation import Explanation
+    from .models.automata.automaton import Automaton
+    from .transformer import Transformer, load_model
+
 __version__ = "0.1.0"
 
 __all__ = [
+    "Answer",
+    "Automaton",
+    "Explanation",
     "FileError",
     "FormulaError",
+    "GuaranteeError",
     "KampError",
     "KampWarning",
     "Language",
     "LimitError",
+    "ModelError",
     "ParseError",
     "SortError",
+    "Transformer",
+    "UndecidedError",
     "UnknownNameError",
     "UnsupportedError",
     "UsageError",
     "WordError",
     "define",
     "load",
+    "load_model",
 ]
+
+_LAZY = {
+    "Answer": ".checker.decide.answer",
+    "Automaton": ".models.automata.automaton",
+    "Explanation": ".checker.explain.explanation",
+    "Transformer": ".transformer",
+    "load_model": ".transformer",
+}
+"""Names whose modules load when they are first used, so that checking a word starts quickly."""
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'kamp' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

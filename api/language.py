@@ -2,27 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import random
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from .checker import membership
 from .grammar.definitions import Definitions, read_definitions, unknown_name
 from .grammar.options import Predicates, read_alphabet, with_predicates
 from .grammar.references import find_sentence
 from .grammar.scope import Scope
-from .logics.errors import UnsupportedError, UsageError
+from .logics.deadline import Deadline
+from .logics.errors import UnsupportedError, UsageError, whole_number
 from .logics.limits import Limits
 from .logics.notations import NOTATIONS, Style
 from .logics.printing import abbreviate, show
 from .logics.sentence import TITLES, Sentence
 from .logics.words.batch import Batch, Bools
+from .logics.words.found import present
 from .logics.words.near_miss import warn_of_near_misses
 from .logics.words.reading import read_word, read_words
 
 if TYPE_CHECKING:
+    from .checker.decide.answer import Answer
+    from .checker.decide.fooling import FoolingPair
+    from .checker.enumerate.route import Enumerator
     from .checker.explain.explanation import Explanation
+    from .models.automata.automaton import Automaton
+
+TIMEOUT = 30.0
+"""Seconds, after which a question is answered with "unknown"."""
+
+MAX_LENGTH = 32
+"""How far a search goes in a logic that cannot be decided."""
 
 
 class Language:
@@ -90,6 +104,91 @@ class Language:
         if counts:
             return Language(self._sentence.rewritten(counting_form(self._sentence)))
         return Language(normal_form(self._sentence))
+
+    def to(self, logic: str, *, pure: bool = False) -> Language:
+        """The same language in another logic, such as "fom". With `pure`, in the thesis's own syntax."""
+        from .translate.convert import convert
+
+        if logic not in TITLES:
+            raise UsageError(f"there is no logic {logic!r}: choose from {', '.join(TITLES)}")
+        return Language(convert(self._sentence, logic, pure))
+
+    def satisfiable(
+        self, min_length: int = 0, *, max_length: int = MAX_LENGTH, timeout: float | None = TIMEOUT
+    ) -> Answer:
+        """Is any word accepted? `max_length` bounds the search only where the logic cannot be decided."""
+        from .checker.decide.ask import SATISFIABLE, ask
+
+        return ask(SATISFIABLE, [self._sentence], min_length, max_length, Deadline(timeout))
+
+    def equivalent(
+        self,
+        other: Language | str,
+        *,
+        min_length: int = 0,
+        max_length: int = MAX_LENGTH,
+        timeout: float | None = TIMEOUT,
+    ) -> Answer:
+        """Do the two have the same words? If not, the answer has a shortest one on which they differ."""
+        from .checker.decide.ask import EQUIVALENT, ask
+
+        return ask(
+            EQUIVALENT, [self._sentence, sentence_of(other)], min_length, max_length, Deadline(timeout)
+        )
+
+    def issubset(
+        self,
+        other: Language | str,
+        *,
+        min_length: int = 0,
+        max_length: int = MAX_LENGTH,
+        timeout: float | None = TIMEOUT,
+    ) -> Answer:
+        """Is every word of this language in the other? If not, the answer has a shortest one that is not."""
+        from .checker.decide.ask import SUBSET, ask
+
+        return ask(SUBSET, [self._sentence, sentence_of(other)], min_length, max_length, Deadline(timeout))
+
+    def dfa(self, *, timeout: float | None = TIMEOUT) -> Automaton:
+        """The minimal deterministic automaton of a regular language."""
+        from .checker.regular.automaton import minimal_dfa
+        from .models.automata.automaton import Automaton
+
+        return Automaton(minimal_dfa(self._sentence, Deadline(timeout)))
+
+    def fooling_pair(self, *, timeout: float | None = TIMEOUT) -> FoolingPair:
+        """Two words that show that this sentence of FOC[+;MOD] does not define 0ⁿ1ⁿ (Theorem 5.21)."""
+        from .checker.decide.fooling import fooling_pair
+
+        return fooling_pair(self._sentence, Deadline(timeout))
+
+    @cached_property
+    def _enumerator(self) -> Enumerator:
+        from .checker.enumerate.route import Enumerator
+
+        return Enumerator(self._sentence)
+
+    def count(self, n: int, *, accepted: bool = True, timeout: float | None = None) -> int:
+        """Exactly how many words of length n are accepted, or else rejected."""
+        return self._enumerator.count(n, accepted, Deadline(timeout))
+
+    def words(self, n: int, *, accepted: bool = True, timeout: float | None = None) -> Iterator[Any]:
+        """The words of length n in the order of the alphabet, each made when it is asked for."""
+        source = self._enumerator
+        return (
+            present(word, source.sentence.letters) for word in source.words(n, accepted, Deadline(timeout))
+        )
+
+    def sample(
+        self, n: int, k: int = 1, seed: int = 0, accepted: bool = True, *, timeout: float | None = 60.0
+    ) -> list[Any]:
+        """k words of length n, drawn independently. The list is empty if there is no such word.
+
+        Draws are uniform for FOC[+;MOD], LTL, C-RASP and regex within the limits, and otherwise are not.
+        """
+        source, rng = self._enumerator, random.Random(whole_number(seed, "seed"))
+        drawn = source.sample(n, k, rng, accepted, Deadline(timeout))
+        return [present(word, source.sentence.letters) for word in drawn.words]
 
     def show(self, style: Style = "ascii") -> str:
         """The formula as "ascii" or "unicode" text that `define` reads back, or as "latex"."""
@@ -182,6 +281,6 @@ class _Loaded(dict[str, Language]):
         raise unknown_name(name, self, "the file")
 
 
-def sentence_of(language: Language) -> Sentence:
-    """For the command line, which works below the public methods."""
-    return language._sentence
+def sentence_of(language: Language | str) -> Sentence:
+    """What lies below the public methods. Text is read as `define` reads it."""
+    return (language if isinstance(language, Language) else define(language))._sentence

@@ -66,10 +66,11 @@ def _bytes(node: Node) -> int:
     return 8 if isinstance(node, PrefixCount) else 1
 
 
-def _apply(node: Node, known: Mapping[Node, NDArray[Any]], batch: Batch, limits: Limits) -> Any:
+def connective(node: Node, known: Mapping[Node, Any]) -> Any:
+    """From NumPy Booleans for the operands. A constant is a scalar."""
     match node:
         case Constant(truth):
-            return np.full(batch.size, truth)
+            return np.bool_(truth)
         case Not(body):
             return ~known[body]
         case And(parts) | Or(parts):
@@ -78,6 +79,13 @@ def _apply(node: Node, known: Mapping[Node, NDArray[Any]], batch: Batch, limits:
             return known[left] <= known[right]
         case Iff(left, right):
             return known[left] == known[right]
+    raise TypeError(node)
+
+
+def _apply(node: Node, known: Mapping[Node, NDArray[Any]], batch: Batch, limits: Limits) -> Any:
+    match node:
+        case Constant(truth):
+            return np.full(batch.size, truth)
         case Letter(name):
             return batch.holds(name)
         case Predicate():
@@ -93,4 +101,4 @@ def _apply(node: Node, known: Mapping[Node, NDArray[Any]], batch: Batch, limits:
             for term, coefficient in terms.items():
                 total += known[term].astype(total.dtype, copy=False) * int(coefficient)
             return RELATIONS[relation](total, 0)
-    raise TypeError(node)
+    return connective(node, known)

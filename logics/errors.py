@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from dataclasses import dataclass
+from typing import SupportsIndex
 
 _EXCERPT = 100
 
@@ -87,6 +89,27 @@ class UnknownNameError(KampError, KeyError):
     """No language has this name in the file or the catalogue."""
 
     __str__ = KampError.__str__
+
+
+class ModelError(KampError):
+    """A network is malformed, or fails on a word."""
+
+
+class GuaranteeError(KampError):
+    """A model was to run outside the lengths and number types for which it is known to be right."""
+
+
+class UndecidedError(KampError):
+    """An answer of "unknown" was used as true or false."""
+
+
+def whole_number(value: object, name: str, least: int = 0, most: int | None = None) -> int:
+    """The value of an argument, which must be an integer in this range."""
+    if isinstance(value, bool) or not isinstance(value, SupportsIndex) or operator.index(value) < least:
+        raise UsageError(f"{name} must be a whole number of {least} or more, not {value!r}")
+    if most is not None and operator.index(value) > most:
+        raise LimitError(f"{name} is past its limit of {most:,}")
+    return operator.index(value)
 
 
 class KampWarning(UserWarning):

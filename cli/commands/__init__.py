@@ -5,6 +5,13 @@ COMMANDS = {
     "explain": "explain",
     "show": "show",
     "normal": "show",
+    "convert": "show",
+    "sat": "questions",
+    "equiv": "questions",
+    "subset": "questions",
+    "dfa": "questions",
+    "fool": "questions",
+    "words": "words",
     "test": "definitions",
     "catalog": "definitions",
 }

@@ -1,10 +1,11 @@
-"""`kamp show` and `kamp normal`."""
+"""`kamp show`, `normal` and `convert`."""
 
 from __future__ import annotations
 
 import click
 
 from ...language import Language
+from ...logics.sentence import TITLES
 from ..options import Command, json_option, languages, together
 from ..output import say, say_json
 
@@ -38,3 +39,19 @@ def show(lang: Language, style: str | None, as_json: bool) -> None:
 def normal(lang: Language, counts: bool, style: str | None, as_json: bool) -> None:
     """Print the normal form of a sentence of FOC[+;MOD]."""
     print_language(lang.normal_form(counts=counts), style, as_json)
+
+
+@click.command(cls=Command)
+@languages("lang")
+@click.option(
+    "--to", type=click.Choice(list(TITLES)), default="fom", show_default=True, help="The new logic."
+)
+@click.option("--pure", is_flag=True, help="Keep to the thesis's syntax, which counts through M alone.")
+@style_options
+def convert(lang: Language, to: str, pure: bool, style: str | None, as_json: bool) -> None:
+    """Write a language in another logic.
+
+    \b
+    kamp convert 'G(a -> F b)' --to fom
+    """
+    print_language(lang.to(to, pure=pure), style, as_json)

@@ -104,6 +104,7 @@ class Layers:
         ways = list(self._ways(accepted))[::-1]
         words = []
         for _ in range(k if ways[0][0] else 0):
+            self._deadline.check()
             rank, state, word = rng.randrange(ways[0][0]), 0, []
             for table, following in zip(self.tables, ways[1:], strict=True):
                 for symbol, to in zip(self.symbols, table[state].tolist(), strict=True):

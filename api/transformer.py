@@ -1,0 +1,120 @@
+"""The `Transformer` class, and the ways to get one from a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import Any
+
+from .grammar.options import Predicates
+from .logics.errors import UsageError
+from .logics.limits import Limits
+from .logics.sentence import Sentence
+from .logics.words.batch import Batch, Bools
+from .logics.words.reading import read_words
+from .models.recogniser import Recogniser
+from .models.transformer import forward, storage
+from .models.transformer.network import Network
+
+
+class Transformer(Recogniser):
+    """A network with explicit weights. Its verdicts come from a forward pass over them. It is immutable."""
+
+    def __init__(self, network: Network, run: forward.Run | None = None) -> None:
+        self._network, self._run = network, run or forward.Run()
+
+    @property
+    def alphabet(self) -> tuple[str, ...]:
+        return self._network.inputs.letters
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The numeric columns that it reads."""
+        return self._network.inputs.fields
+
+    @property
+    def depth(self) -> int:
+        """The number of layers."""
+        return len(self._network.layers)
+
+    @property
+    def width(self) -> int:
+        """The number of coordinates of the residual stream."""
+        return self._network.width
+
+    @property
+    def heads(self) -> int:
+        """The number of attention heads, in all layers together."""
+        return len(self._network.heads)
+
+    @property
+    def numbers(self) -> str:
+        """The number type that it runs in: "exact", "float64", "float32" or "fixed"."""
+        return self._run.numbers or self._network.numbers
+
+    @property
+    def lengths(self) -> Mapping[str, int | None]:
+        """For each number type in which it is known to be right: up to which length, or None for all."""
+        return {str(name): most for name, most in self._network.lengths.items()}
+
+    @property
+    def max_length(self) -> int | None:
+        """The longest word that it takes in its number type, or None if it takes all."""
+        return None if self._run.unchecked else self.lengths.get(self.numbers, -1)
+
+    @property
+    def _reader(self) -> Sentence:
+        return self._network.inputs.reader
+
+    def _verdicts(self, batch: Batch) -> Bools:
+        return forward.accepts(self._network, batch, self._run)
+
+    def using(
+        self,
+        numbers: str | None = None,
+        *,
+        unchecked: bool = False,
+        max_work: float = Limits.work,
+        max_memory: float = Limits.memory,
+    ) -> Transformer:
+        """The same weights, run in another number type or under other limits.
+
+        A word outside `lengths` is an error, unless `unchecked`. Then a verdict may be wrong.
+        """
+        run = forward.Run(numbers or self._run.numbers, unchecked, Limits(max_work, max_memory))
+        run.arithmetic(self._network, 0)
+        return Transformer(self._network, run)
+
+    def logits(self, words: Iterable[object]) -> list[Any]:
+        """The read-out for each word, as a Fraction or a float. A word is accepted if it is positive."""
+        batches = read_words(words, self._reader)
+        return [
+            value for batch in batches for value in forward.logits(self._network, batch, self._run).tolist()
+        ]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a safetensors file, whole or not at all, that `load_model` reads back exactly."""
+        storage.save(self._network, path)
+
+    def __repr__(self) -> str:
+        reach = "any length" if self.max_length is None else f"up to length {self.max_length:,}"
+        size = f"depth {self.depth}, width {self.width}, heads {self.heads}"
+        return f"<Transformer: {size}; {self.numbers}, {reach}>"
+
+
+def load_model(path: str | PathLike[str], *, predicates: Predicates | None = None) -> Transformer:
+    """Open a model file. If it was compiled with Python `predicates`, give the same ones again."""
+    return Transformer(storage.load(path, predicates))
+
+
+def network_of(model: Transformer | str | PathLike[str]) -> Network:
+    """What lies below the public methods. A path is opened as `load_model` opens it."""
+    if isinstance(model, Transformer):
+        return model._network
+    if isinstance(model, str | PathLike):
+        return storage.load(model)
+    raise UsageError(f"expected a kamp Transformer or the path of one, not {type(model).__name__}")
+
+
+def run_of(model: Transformer) -> forward.Run:
+    return model._run

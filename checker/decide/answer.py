@@ -1,0 +1,60 @@
+"""The answer to a question about all words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from ...logics.display.document import Heading, Paragraph, Tone
+from ...logics.errors import UndecidedError
+from ...logics.words import found
+
+Verdict: TypeAlias = Literal["yes", "no", "unknown"]
+
+_TONES: dict[Verdict, Tone] = {"yes": "good", "no": "bad", "unknown": "strong"}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A verdict of "yes" or "no" holds for every length. With "unknown", `bool` raises.
+
+    `word` is the witness or counterexample, if the verdict has one, and `shortest` says whether it is known
+    to be a shortest one. If the search was cut short, there is no such word up to the length
+    `checked_up_to`. When the word is the empty one, `nonempty` answers for the other words.
+    """
+
+    verdict: Verdict
+    word: Any = None
+    checked_up_to: int | None = None
+    shortest: bool | None = None
+    alphabet: tuple[str, ...] = ()
+    nonempty: Answer | None = None
+    remarks: tuple[str, ...] = field(default=(), compare=False)
+
+    def __bool__(self) -> bool:
+        if self.verdict == "unknown":
+            raise UndecidedError(f"the answer is unknown, so it is neither true nor false: {self._details()}")
+        return self.verdict == "yes"
+
+    def _details(self) -> str:
+        return " ".join(self.remarks)
+
+    def __repr__(self) -> str:
+        return f"{self.verdict}: " + "\n".join(self.remarks)
+
+    def _repr_html_(self) -> str:
+        from ...logics.display.html import to_html
+
+        return to_html([Heading(self.verdict, _TONES[self.verdict]), *map(Paragraph, self.remarks)])
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain values for `json.dumps`. Numbers that are not whole are strings, so that they stay exact."""
+        return {
+            "verdict": self.verdict,
+            "word": None if self.word is None else found.to_json(self.word, self.alphabet),
+            "checked_up_to": self.checked_up_to,
+            "shortest": self.shortest,
+            "alphabet": list(self.alphabet),
+            "nonempty": None if self.nonempty is None else self.nonempty.to_json(),
+            "remarks": list(self.remarks),
+        }

@@ -1,0 +1,95 @@
+"""Satisfiability, equivalence and inclusion. Each looks for a word, which is checked again when found."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ...logics.deadline import Deadline
+from ...logics.display.document import clipped
+from ...logics.errors import LimitError, whole_number
+from ...logics.sentence import Sentence
+from ...logics.words import found
+from ..membership import accepts_words
+from . import route, universe
+from .answer import Answer, Verdict
+from .question import Outcome, Question
+
+MAX_WITNESS_LENGTH = 10_000_000
+_SHOWN = 2000
+
+
+@dataclass(frozen=True)
+class Kind:
+    """For each row of verdicts that is wanted, what to say of a word that has them; and what if none has."""
+
+    wanted: dict[tuple[bool, ...], str]
+    if_found: Verdict
+    otherwise: str
+
+
+SATISFIABLE = Kind({(True,): "is accepted"}, "yes", "no {} is accepted")
+EQUIVALENT = Kind(
+    {(True, False): "is in the first language only", (False, True): "is in the second language only"},
+    "no",
+    "the languages agree on every {}",
+)
+SUBSET = Kind(
+    {(True, False): "is in the first language only"}, "no", "every {} of the first language is in the second"
+)
+
+
+def ask(
+    kind: Kind, sentences: Sequence[Sentence], min_length: int, max_length: int, deadline: Deadline
+) -> Answer:
+    min_length = whole_number(min_length, "min_length", 0, MAX_WITNESS_LENGTH)
+    max_length = max(whole_number(max_length, "max_length"), min_length)
+    sentences = universe.aligned(sentences)
+    question = Question(sentences, tuple(kind.wanted), max(min_length, 1), max_length, deadline)
+    try:
+        outcome = route.search(question)
+    except LimitError as error:
+        outcome = Outcome(None, False, None, str(error))
+    empty = universe.empty_word(sentences)
+    if min_length == 0 and _verdicts(sentences, empty) in kind.wanted:
+        nonempty = _answer(kind, question, outcome, 1)
+        answer = _answer(kind, question, Outcome(empty), 0)
+        aside = f"Without the empty word, {nonempty.verdict}: {' '.join(nonempty.remarks)}"
+        answer = replace(answer, nonempty=nonempty, remarks=(*answer.remarks, aside))
+    else:
+        answer = _answer(kind, question, outcome, min_length)
+    return replace(answer, remarks=(*answer.remarks, f"Over {universe.describe(sentences)}."))
+
+
+def _verdicts(sentences: Sequence[Sentence], word: found.Word) -> tuple[bool, ...]:
+    return tuple(bool(accepts_words(sentence, [word])[0]) for sentence in sentences)
+
+
+def _answer(kind: Kind, question: Question, outcome: Outcome, min_length: int) -> Answer:
+    letters, word = question.letters, outcome.word
+    checked = None if outcome.complete else max(outcome.checked_up_to or 0, min_length - 1)
+    why = [outcome.reason[0].upper() + outcome.reason[1:].rstrip(".") + "."] if outcome.reason else []
+    if word is None:
+        words = "word" if not min_length else f"word of length {min_length} or more"
+        claim = kind.otherwise.format("non-empty word" if min_length == 1 else words)
+        if outcome.complete:
+            verdict: Verdict = "no" if kind.if_found == "yes" else "yes"
+            return Answer(verdict, alphabet=letters, remarks=(f"{claim}.",))
+        remarks = (f"checked up to length {checked}, and so far {claim}.", *why)
+        return Answer("unknown", None, checked, alphabet=letters, remarks=remarks)
+    verdicts = _verdicts(question.sentences, word)
+    if verdicts not in kind.wanted or found.length(word) < min_length:
+        raise AssertionError(f"a fault in kamp: the evaluator refutes the witness {word!r}")
+    remarks = (f"{name(word, letters)} {kind.wanted[verdicts]}.",)
+    if not outcome.complete:
+        remarks += (f"It may not be a shortest such word: there is none up to length {checked}.", *why)
+    return Answer(
+        kind.if_found, found.present(word, letters), checked, outcome.complete, letters, None, remarks
+    )
+
+
+def name(word: found.Word, letters: Sequence[str]) -> str:
+    """A word as the subject of a sentence."""
+    size = found.length(word)
+    text = clipped(found.to_text(word, letters), _SHOWN) if size else "the empty word"
+    return text + f" (length {size:,})" * (size > 12)

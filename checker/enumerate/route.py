@@ -1,0 +1,112 @@
+"""Counts, lists and draws the words of one length, by the best method that the language allows."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from ...logics.deadline import Deadline, OutOfTime
+from ...logics.errors import LimitError, whole_number
+from ...logics.sentence import Sentence
+from ...logics.words import found
+from ...models.automata.dfa import Dfa
+from ...models.automata.layers import Layers
+from ..decide import fragments
+from ..decide.universe import aligned, symbols
+from ..membership import accepts_words
+from ..regular.automaton import find_dfa
+from .layered import crasp_layers, ltl_layers
+
+T = TypeVar("T")
+
+MAX_LENGTH = 1_000_000
+_LARGEST_CHUNK = 4096
+_BYTES_PER_DRAWN_LETTER = 24
+
+
+class Source(Protocol):
+    """The words of one length that have a given verdict."""
+
+    def count(self, accepted: bool = ...) -> int: ...
+
+    def words(self, accepted: bool = ...) -> Iterator[Any]: ...
+
+    def sample(self, k: int, rng: random.Random, accepted: bool = ...) -> Sequence[Any]: ...
+
+
+class Sample(NamedTuple):
+    words: Sequence[found.Word]
+    uniform: bool
+
+
+class Enumerator:
+    """Keeps the automaton of a sentence from one length to the next. Every word is checked again."""
+
+    def __init__(self, sentence: Sentence) -> None:
+        [self.sentence] = aligned([sentence])
+        self._narrow = fragments.narrow(self.sentence)
+        self._dfa: Dfa | None = None
+        self._sought = False
+
+    def count(self, n: int, accepted: bool, deadline: Deadline) -> int:
+        return self._apply(n, deadline, lambda source: source.count(accepted))[0]
+
+    def words(self, n: int, accepted: bool, deadline: Deadline) -> Iterator[found.Word]:
+        words, _ = self._apply(n, deadline, lambda source: source.words(accepted))
+
+        def checked() -> Iterator[found.Word]:
+            size = 1
+            while chunk := list(islice(words, size)):
+                yield from self._checked(chunk, accepted)
+                size = min(2 * size, 1 + _LARGEST_CHUNK * 16 // (n + 16))
+
+        return checked()
+
+    def sample(self, n: int, k: int, rng: random.Random, accepted: bool, deadline: Deadline) -> Sample:
+        """k draws, which may repeat; none only if no word has that verdict."""
+        size = whole_number(k, "the number of words") * (whole_number(n, "the length") + 4)
+        self.sentence.limits.allow_memory(size * _BYTES_PER_DRAWN_LETTER, "drawing so many words")
+        words, uniform = self._apply(n, deadline, lambda source: source.sample(k, rng, accepted))
+        return Sample(self._checked(words, accepted), uniform)
+
+    def _checked(self, words: Sequence[found.Word], accepted: bool) -> Sequence[found.Word]:
+        if (accepts_words(self.sentence, words) != accepted).any():
+            raise AssertionError("a fault in kamp: the evaluator refutes a word that was generated")
+        return words
+
+    def _apply(self, n: int, deadline: Deadline, use: Callable[[Source], T]) -> tuple[T, bool]:
+        """The result, and whether a method that draws uniformly gave it."""
+        n = whole_number(n, "the length", 0, MAX_LENGTH)
+        try:
+            if (source := self._uniform(n, deadline)) is not None:
+                return use(source), True
+        except OutOfTime:
+            raise
+        except LimitError:
+            pass
+        from . import general
+
+        return use(general.source(self.sentence, n, deadline)), False
+
+    def _uniform(self, n: int, deadline: Deadline) -> Source | None:
+        sentence = self._narrow
+        if self.sentence.numeric_fields or self.sentence.text_fields:
+            return None
+        if sentence.logic == "foc":
+            from . import foc
+
+            return foc.source(sentence, n, deadline)
+        if not self._sought:
+            try:
+                self._dfa = find_dfa(sentence, deadline)
+            except OutOfTime:
+                raise
+            except LimitError:
+                self._dfa = None
+            self._sought = True
+        if self._dfa is not None:
+            return Layers.unrolled(self._dfa, n, sentence.limits, deadline)
+        build = {"crasp": crasp_layers, "ltl": ltl_layers}.get(self.sentence.logic)
+        return None if build is None else build(self.sentence, symbols(sentence), n, deadline)

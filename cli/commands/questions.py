@@ -1,0 +1,129 @@
+"""`kamp sat`, `equiv`, `subset`, `dfa` and `fool`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...language import MAX_LENGTH, TIMEOUT, Language
+from ...logics.words import found
+from ..options import Command, Decorator, json_option, languages, together
+from ..output import Status, coloured, say, say_json, visible
+
+if TYPE_CHECKING:
+    from ...checker.decide.answer import Answer
+
+_COLOURS = {"yes": "green", "no": "red", "unknown": "yellow"}
+
+
+def timeout_option(default: float | None = TIMEOUT) -> Decorator:
+    return click.option(
+        "--timeout",
+        type=click.FloatRange(min=0, min_open=True),
+        default=default,
+        show_default=True,
+        metavar="SECONDS",
+        help="Give up after so long.",
+    )
+
+
+_QUESTION_OPTIONS = together(
+    click.option("--min-length", type=click.IntRange(0), default=0, metavar="N", help="Skip shorter words."),
+    click.option(
+        "--max-length",
+        type=click.IntRange(0),
+        default=MAX_LENGTH,
+        show_default=True,
+        metavar="N",
+        help="Where the question cannot be decided, search up to this length.",
+    ),
+    timeout_option(),
+    json_option,
+)
+
+
+def print_answer(answer: Answer, as_json: bool) -> Status:
+    if as_json:
+        say_json(**answer.to_json())
+    else:
+        print(
+            coloured(answer.verdict, _COLOURS[answer.verdict]), visible("\n".join(answer.remarks)), sep=": "
+        )
+    return Status[answer.verdict.upper()]
+
+
+@click.command(cls=Command)
+@languages("lang")
+@_QUESTION_OPTIONS
+def sat(lang: Language, as_json: bool, **options: Any) -> Status:
+    """Find a shortest accepted word, or prove that there is none.
+
+    \b
+    kamp sat 'G(a -> F b) & F a'
+    kamp sat 'G(req -> X ack) & G !ack & F req' --props
+    kamp sat 'G(X true -> 2*x < x[1]) & x < 0' --min-length 3
+    """
+    return print_answer(lang.satisfiable(**options), as_json)
+
+
+@click.command(cls=Command)
+@languages("first", "second")
+@_QUESTION_OPTIONS
+def equiv(first: Language, second: Language, as_json: bool, **options: Any) -> Status:
+    """Prove two languages equal, or find a shortest word on which they differ.
+
+    \b
+    kamp equiv 'G(a -> F b)' 'regex: ((a|b)*b)?'
+    kamp equiv '#a > #b' '2*#a > n'
+    """
+    return print_answer(first.equivalent(second, **options), as_json)
+
+
+@click.command(cls=Command)
+@languages("first", "second")
+@_QUESTION_OPTIONS
+def subset(first: Language, second: Language, as_json: bool, **options: Any) -> Status:
+    """Prove that one language is inside another, or find a shortest word that is not.
+
+    \b
+    kamp subset 'regex: (ab)*' '#a = #b'
+    """
+    return print_answer(first.issubset(second, **options), as_json)
+
+
+@click.command(cls=Command)
+@languages("lang")
+@click.option("--dot", is_flag=True, help="Write it for Graphviz.")
+@timeout_option()
+@json_option
+def dfa(lang: Language, dot: bool, timeout: float, as_json: bool) -> None:
+    """Print the minimal automaton of a regular language.
+
+    \b
+    kamp dfa 'G(a -> F b)'
+    kamp dfa 'G(a -> F b)' --dot
+    """
+    automaton = lang.dfa(timeout=timeout)
+    if as_json:
+        say_json(**automaton.to_json())
+    else:
+        say(automaton.to_dot() if dot else str(automaton))
+
+
+@click.command(cls=Command)
+@languages("lang")
+@json_option
+def fool(lang: Language, as_json: bool) -> None:
+    """Show two words which prove that a sentence of FOC[+;MOD] does not define 0ⁿ1ⁿ.
+
+    \b
+    kamp fool '#0 = #1'
+    """
+    pair = lang.fooling_pair()
+    if as_json:
+        say_json(**vars(pair))
+        return
+    member, other = (found.to_text(word, lang.alphabet) for word in (pair.member, pair.non_member))
+    say(f"{member}  is in 0^n 1^n\n{other}  is not")
+    say(f"The sentence {'accepts' if pair.accepted else 'rejects'} both.")

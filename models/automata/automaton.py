@@ -1,0 +1,118 @@
+"""A deterministic automaton as users meet it: it reads words, prints, draws and exports itself."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ...logics.display.document import Document, Paragraph, Table
+from ...logics.display.dot import quoted
+from ...logics.display.html import to_html
+from ...logics.display.text import to_text
+from ...logics.errors import WordError
+from ...logics.sentence import Sentence
+from ...logics.words.batch import Batch, Bools
+from ...logics.words.found import Symbol
+from ..recogniser import Recogniser, reader
+from .dfa import Dfa
+
+
+def _label(symbol: Symbol) -> str:
+    return symbol if isinstance(symbol, str) else "{" + ",".join(sorted(symbol)) + "}"
+
+
+class Automaton(Recogniser):
+    """A complete deterministic automaton with the states 0 … `states` − 1. It starts in state 0."""
+
+    def __init__(self, dfa: Dfa) -> None:
+        self._dfa = dfa
+
+    @property
+    def states(self) -> int:
+        return len(self._dfa)
+
+    @property
+    def symbols(self) -> tuple[Symbol, ...]:
+        """The letters, or the sets of propositions."""
+        return self._dfa.symbols
+
+    @property
+    def accepting(self) -> frozenset[int]:
+        return frozenset(np.flatnonzero(self._dfa.accepting).tolist())
+
+    @property
+    def transitions(self) -> list[dict[Symbol, int]]:
+        """For each state, where each symbol leads."""
+        return [dict(zip(self.symbols, row, strict=True)) for row in self._dfa.table.tolist()]
+
+    @property
+    def _reader(self) -> Sentence:
+        sets = [symbol for symbol in self.symbols if not isinstance(symbol, str)]
+        return reader(sorted(frozenset().union(*sets)) if sets else list(map(str, self.symbols)), bool(sets))
+
+    def _verdicts(self, batch: Batch) -> Bools:
+        holds = {letter: batch.holds(letter) for letter in self._reader.letters}
+        codes = np.full(batch.size, -1)
+        for code, symbol in enumerate(self.symbols):
+            wanted = {symbol} if isinstance(symbol, str) else symbol
+            matches = [np.ones(batch.size, np.bool_), *(holds[a] == (a in wanted) for a in holds)]
+            codes[np.logical_and.reduce(matches)] = code
+        if (codes < 0).any():
+            at = batch.index[codes.argmin()]
+            raise WordError(f"position {at}: this automaton reads exactly one letter a position")
+        table, finals = self._dfa.table.tolist(), []
+        for start, length in zip(batch.starts.tolist(), batch.lengths.tolist(), strict=True):
+            state = 0
+            for code in codes[start : start + length].tolist():
+                state = table[state][code]
+            finals.append(state)
+        return self._dfa.accepting[finals]
+
+    def to_dot(self) -> str:
+        """For Graphviz. Accepting states have a double ring."""
+        lines = ["digraph {", "  rankdir=LR; node [shape=circle]; start [shape=point]; start -> 0;"]
+        lines += [f"  {state} [shape=doublecircle];" for state in sorted(self.accepting)]
+        for state, row in enumerate(self.transitions):
+            labels: dict[int, list[str]] = {}
+            for symbol, to in row.items():
+                labels.setdefault(to, []).append(_label(symbol))
+            lines += [f"  {state} -> {to} [label={quoted(', '.join(on))}];" for to, on in labels.items()]
+        return "\n".join([*lines, "}"])
+
+    def to_automata_lib(self) -> Any:
+        """An `automata.fa.dfa.DFA`. A set of propositions becomes a symbol such as "{a,b}"."""
+        from automata.fa.dfa import DFA
+
+        return DFA(
+            states=set(range(self.states)),
+            input_symbols=set(map(_label, self.symbols)),
+            transitions={
+                q: {_label(a): to for a, to in row.items()} for q, row in enumerate(self.transitions)
+            },
+            initial_state=0,
+            final_states=self.accepting,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """`table[q][k]` is the state that follows q on `symbols[k]`."""
+        return {
+            "states": self.states,
+            "symbols": [symbol if isinstance(symbol, str) else sorted(symbol) for symbol in self.symbols],
+            "accepting": sorted(self.accepting),
+            "table": self._dfa.table.tolist(),
+        }
+
+    def _document(self) -> Document:
+        rows = [
+            [f"{'>' * (q == 0)}{'*' * bool(self._dfa.accepting[q])}{q}", *map(str, row)]
+            for q, row in enumerate(self._dfa.table.tolist())
+        ]
+        legend = f"{self.states:,} state{'s' * (self.states != 1)}; > is the start, and * accepts"
+        return [Paragraph(legend), Table([["", *map(_label, self.symbols)], *rows], ">")]
+
+    def __repr__(self) -> str:
+        return to_text(self._document())
+
+    def _repr_html_(self) -> str:
+        return to_html(self._document())

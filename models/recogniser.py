@@ -1,0 +1,42 @@
+"""What automata, transformers and circuits have in common with formulas: they accept or reject words."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..logics.common import TRUE, compare, linear
+from ..logics.sentence import Sentence
+from ..logics.temporal import Field
+from ..logics.words.batch import Batch, Bools
+from ..logics.words.reading import read_word, read_words
+
+
+class Recogniser(ABC):
+    @property
+    @abstractmethod
+    def _reader(self) -> Sentence:
+        """A sentence that reads words as this does. Its formula only names the columns."""
+
+    @abstractmethod
+    def _verdicts(self, batch: Batch) -> Bools: ...
+
+    def accepts(self, word: object) -> bool:
+        """The word may have any form that `Language.accepts` takes."""
+        return bool(self._verdicts(read_word(word, self._reader))[0])
+
+    def accepts_many(self, words: Iterable[object]) -> Bools:
+        verdicts = map(self._verdicts, read_words(words, self._reader))
+        return np.concatenate([np.zeros(0, np.bool_), *verdicts])
+
+    def __contains__(self, word: object) -> bool:
+        return self.accepts(word)
+
+
+def reader(letters: Sequence[str], props: bool = False, fields: Sequence[str] = ()) -> Sentence:
+    """For words over these letters, or over their sets, or for series with these numeric fields."""
+    if fields:
+        return Sentence("ltltl", compare(linear(*map(Field, fields)), ">", 0), tuple(letters), True)
+    return Sentence("ltl", TRUE, tuple(letters), props)

@@ -1,0 +1,98 @@
+"""Sparse affine maps with exact rational weights."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ...logics.errors import LimitError, ModelError
+from ...logics.words.batch import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Affine:
+    """x ↦ Wx + b. Entry k is `values[k]` at `(rows[k], columns[k])`, and column `inputs` is the bias.
+
+    `values` holds doubles, each meaning its exact binary value, or else Fractions.
+    """
+
+    outputs: int
+    inputs: int
+    rows: Ints
+    columns: Ints
+    values: NDArray[Any]
+
+    def __post_init__(self) -> None:
+        if not (self.rows.ndim == 1 and self.rows.shape == self.columns.shape == self.values.shape):
+            raise ModelError("the rows, columns and values of a map differ in number")
+        inside = (
+            (self.rows >= 0)
+            & (self.rows < self.outputs)
+            & (self.columns >= 0)
+            & (self.columns <= self.inputs)
+        )
+        if min(self.outputs, self.inputs) < 0 or not inside.all():
+            raise ModelError(f"a weight lies outside its map from {self.inputs} to {self.outputs} numbers")
+        if len(np.unique(self.rows * (self.inputs + 1) + self.columns)) < len(self.rows):
+            raise ModelError("a weight is given twice")
+        if self.values.dtype != object and not np.isfinite(self.values).all():
+            raise ModelError("a weight is infinite or not a number")
+
+    @classmethod
+    def sparse(cls, outputs: int, inputs: int, entries: Mapping[tuple[int, int], Fraction | int]) -> Affine:
+        kept = sorted((place, Fraction(value)) for place, value in entries.items() if value)
+        places = np.array([place for place, _ in kept], np.int64).reshape(-1, 2)
+        values = [value for _, value in kept]
+        doubles = all(abs(value) < 2**1000 and float(value) == value for value in values)
+        return cls(
+            outputs, inputs, places[:, 0], places[:, 1], np.array(values, float if doubles else object)
+        )
+
+    @classmethod
+    def dense(cls, weight: ArrayLike, bias: ArrayLike = 0) -> Affine:
+        """From an outputs × inputs matrix of floats, and a vector."""
+        matrix = np.asarray(weight, np.float64)
+        whole = np.column_stack([matrix, np.broadcast_to(np.asarray(bias, np.float64), len(matrix))])
+        rows, columns = np.nonzero(whole)
+        return cls(len(matrix), matrix.shape[1], rows, columns, whole[rows, columns])
+
+    def entries(self) -> Iterator[tuple[int, int, Fraction]]:
+        return zip(
+            self.rows.tolist(), self.columns.tolist(), map(Fraction, self.values.tolist()), strict=True
+        )
+
+    @cached_property
+    def by_row(self) -> dict[int, dict[int, Fraction]]:
+        """The entries of each row that has any, by column."""
+        rows: dict[int, dict[int, Fraction]] = {}
+        for row, column, value in self.entries():
+            if value:
+                rows.setdefault(row, {})[column] = value
+        return rows
+
+    def _doubles(self) -> NDArray[np.float64]:
+        try:
+            return self.values.astype(np.float64)
+        except OverflowError:
+            raise LimitError("a weight is too large for floating-point numbers") from None
+
+    def arrays(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """W and b, rounded to doubles."""
+        whole = np.zeros((self.outputs, self.inputs + 1))
+        whole[self.rows, self.columns] = self._doubles()
+        return whole[:, :-1], whole[:, -1]
+
+    @cached_property
+    def compact(self) -> tuple[Ints, Ints, NDArray[np.float64], NDArray[np.float64]]:
+        """The rows and the columns that are in use, with W transposed and b on those alone, as doubles."""
+        rows, row = np.unique(self.rows, return_inverse=True)
+        columns = np.union1d(self.columns, [self.inputs])
+        whole = np.zeros((len(columns), len(rows)))
+        whole[np.searchsorted(columns, self.columns), row] = self._doubles()
+        return rows, columns[:-1], whole[:-1], whole[-1]

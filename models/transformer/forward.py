@@ -1,0 +1,130 @@
+"""The one forward pass, for every network and number type."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ...logics.errors import GuaranteeError, ModelError, UsageError
+from ...logics.limits import Limits
+from ...logics.words.batch import Batch, Bools, Ints
+from .arithmetic import Arithmetic
+from .exact import Exact
+from .fixed import Fixed
+from .floating import Float32, Float64
+from .network import Attention, FeedForward, Network, Norm
+from .ratios import Array, Ratios
+
+V = TypeVar("V")
+
+ARITHMETICS: dict[str, type[Arithmetic[Any]]] = {
+    "exact": Exact,
+    "float64": Float64,
+    "float32": Float32,
+    "fixed": Fixed,
+}
+
+_CHUNK = 2**21
+_BYTES_PER_ACTIVATION = 32
+
+
+@dataclass(frozen=True)
+class Run:
+    """How to run a network. `numbers` is its own number type unless given.
+
+    With `unchecked` it runs even where it is not known to be right.
+    """
+
+    numbers: str | None = None
+    unchecked: bool = False
+    limits: Limits = Limits()  # noqa: RUF009 (it is immutable)
+
+    def arithmetic(self, network: Network, longest: int) -> type[Arithmetic[Any]]:
+        numbers = self.numbers or network.numbers
+        if numbers not in ARITHMETICS:
+            raise UsageError(f"there is no number type {numbers!r}: choose from {', '.join(ARITHMETICS)}")
+        lengths: dict[str, int | None] = {str(name): most for name, most in network.lengths.items()}
+        covering = [name for name, most in lengths.items() if most is None or longest <= most]
+        if numbers not in covering and not self.unchecked:
+            claim = f"only up to length {lengths[numbers]:,}" if numbers in lengths else "for no length"
+            advice = f"Use the number type {covering[0]}, or run" if covering else "Run"
+            raise GuaranteeError(
+                f"in {numbers} arithmetic this model is known to be right {claim}, and the word has length "
+                f"{longest:,}. {advice} it with no guarantee by --unchecked (unchecked=True in Python)."
+            )
+        return ARITHMETICS[numbers]
+
+
+def encode(
+    network: Network,
+    numbers: Arithmetic[V],
+    entries: list[Ratios],
+    watch: Callable[[Attention | FeedForward | None, V, V], None] = lambda *_: None,
+) -> V:
+    """The read-out at every position. `watch` sees each sublayer, what it reads, and the stream after it."""
+
+    def normalised(norm: Norm | None, x: V) -> V:
+        return x if norm is None else numbers.apply(norm.output, numbers.standardise(norm, x))
+
+    x = numbers.apply(network.embedding, numbers.read(entries))
+    watch(None, x, x)
+    for layer in network.layers:
+        for sublayer, norm in layer.sublayers:
+            seen = normalised(norm, x) if layer.norm_first else x
+            match sublayer:
+                case Attention(heads, output):
+                    results = [
+                        numbers.attend(numbers.scoring(h, seen), numbers.apply(h.value, seen)) for h in heads
+                    ]
+                    x = numbers.add(x, numbers.apply(output, numbers.join(results)))
+                case FeedForward(hidden, output):
+                    x = numbers.add(x, numbers.apply(output, numbers.relu(numbers.apply(hidden, seen))))
+            x = x if layer.norm_first else normalised(norm, x)
+            if sublayer is not None:
+                watch(sublayer, seen, x)
+    return numbers.apply(network.readout, normalised(network.final_norm, x))
+
+
+def chunks(network: Network, batch: Batch, run: Run) -> Iterator[tuple[Ints, Arithmetic[Any], list[Ratios]]]:
+    """Words of equal length, a few at a time: their numbers in the batch, an arithmetic, and their input."""
+    arithmetic = run.arithmetic(network, batch.longest)
+    breadth = max(max(affine.outputs for affine in network.maps()), network.embedding.inputs)
+    size = network.inputs.layout(batch.longest, run.limits).size
+    run.limits.allow_memory(
+        size * breadth * _BYTES_PER_ACTIVATION, f"running the model on {size:,} positions"
+    )
+    data = network.inputs.data(batch)
+    for n in np.unique(batch.lengths).tolist():
+        if n == 0 and network.empty_word is not None:
+            continue
+        layout = network.inputs.layout(n, run.limits)
+        words = np.flatnonzero(batch.lengths == n)
+        step = max(1, _CHUNK // (layout.size * (breadth + min(layout.size, 512))))
+        for first in range(0, len(words), step):
+            some = words[first : first + step]
+            yield (
+                some,
+                arithmetic(network, len(some), layout),
+                network.inputs.vectors(data, batch.starts[some], layout),
+            )
+
+
+def logits(network: Network, batch: Batch, run: Run) -> Array:
+    """The read-out for each word: Fractions or floats. A stored verdict on ε counts as 1 or −1."""
+    result = np.full(len(batch), 1 if network.empty_word else -1, object)
+    at = slice(0, 1) if network.readout_at == "first" else slice(-1, None)
+    for words, numbers, entries in chunks(network, batch, run):
+        with np.errstate(all="ignore"):
+            values = numbers.numbers(encode(network, numbers, entries), at)[:, 0, 0]
+        if values.dtype != object and not np.isfinite(values).all():
+            word = words[np.isfinite(values).argmin()]
+            raise ModelError(f"the model overflows on word {word}, of length {batch.lengths[word]:,}")
+        result[words] = values
+    return result
+
+
+def accepts(network: Network, batch: Batch, run: Run = Run()) -> Bools:
+    return np.asarray(logits(network, batch, run) > 0, np.bool_)

@@ -1,0 +1,1 @@
+"""Tools for writing down the weights of a transformer."""
