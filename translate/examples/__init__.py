@@ -1,0 +1,1 @@
+"""The small networks of the thesis and the poster."""
