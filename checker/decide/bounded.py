@@ -39,8 +39,9 @@ def _by_trying(space: Space, wanted: Sequence[Sequence[bool]]) -> Point | None:
 
 def _by_solving(space: Space, question: Question) -> Point | None:
     """Where the solver finds a length hard and the words are not too many, they are tried after all."""
-    from ..unroll.encoding import Undecided, settle
+    from ..unroll.encoding import Undecided
     from ..unroll.numbers import PLAINEST, on_grid, tidied
+    from ..unroll.settle import settle
 
     thresholds = Thresholds()
     goal = question.goal([ground(s, space.n, space.deadline, thresholds) for s in space.sentences])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _WORDS_PER_PREFIX = 64
 _STEPS_PER_SOLUTION = 4_000_000
+_QUICKLY_UNROLLED = 500_000
 
 
 def source(sentence: Sentence, n: int, deadline: Deadline) -> Source:
@@ -74,12 +76,30 @@ class Source:
         points = sampling.by_rejection(space, k, accepted, rng) if space.size else []
         if not space.fields and len(points) == k:
             return [space.word(point) for point in points]
-        if (missing := k - len(points)) and (found := self._settle(accepted, rng.getrandbits(30))):
-            if space.fields:
-                points += sampling.series(*found, missing, rng)
-            else:
-                points += sampling.words(*found, missing, accepted, rng)
+        if len(points) < k:
+            points += self._sample_rare(k - len(points), rng, accepted)
         return [space.confirmed(point, [[accepted]]) for point in points]
+
+    def _sample_rare(self, k: int, rng: random.Random, accepted: bool) -> list[Point]:
+        """Where the solver would be slow, words are first guessed from shorter ones."""
+        from ..unroll.encoding import Undecided
+
+        space, seed = self._space, rng.getrandbits(30)
+
+        def solved(quick: bool) -> list[Point]:
+            if (found := self._settle(accepted, seed, quick)) is None:
+                return []
+            if space.fields:
+                return sampling.series(*found, k, rng)
+            return sampling.by_walking(space, sampling.by_solver(*found, rng), k, accepted, rng)
+
+        if not space.fields:
+            if space.steps_per_word <= _QUICKLY_UNROLLED:
+                with suppress(Undecided):
+                    return solved(quick=True)
+            if guesses := sampling.by_analogy(space, accepted, rng):
+                return sampling.by_walking(space, iter(guesses), k, accepted, rng)
+        return solved(quick=False)
 
     def _finite(self, done: str) -> Space:
         if self._space.series:
@@ -90,23 +110,20 @@ class Source:
     def _formula(self) -> Formula:
         return ground(self._sentence, self._space.n, self._space.deadline)
 
-    def _settle(self, accepted: bool, seed: int = 0) -> tuple[Encoding, Point] | None:
-        from ..unroll.encoding import settle
+    def _settle(self, accepted: bool, seed: int = 0, quick: bool = False) -> tuple[Encoding, Point] | None:
+        from ..unroll.settle import settle
 
-        return settle(self._formula if accepted else negate(self._formula), self._space, seed)
+        return settle(self._formula if accepted else negate(self._formula), self._space, seed, quick)
 
     def _tried(self, accepted: bool) -> Iterator[Codes]:
-        return (self._among(rows, accepted) for rows in self._space.blocks())
-
-    def _among(self, rows: Codes, accepted: bool) -> Codes:
-        return rows[self._space.wanted(rows, [[accepted]])]
+        return (self._space.among(rows, accepted) for rows in self._space.blocks())
 
     def _take(self, encoding: Encoding, point: Point, accepted: bool) -> Codes:
         """The wanted words that differ from this one only near the end. The solver gives them no more."""
         self._space.confirmed(point, [[accepted]])
         prefix = point.codes[: self._space.head(_WORDS_PER_PREFIX)].tolist()
         encoding.exclude(prefix)
-        return self._among(self._space.completions(prefix), accepted)
+        return self._space.among(self._space.completions(prefix), accepted)
 
     def _count_rare(self, accepted: bool, rng: random.Random) -> int:
         if (found := self._settle(accepted)) is None:

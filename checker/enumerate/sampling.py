@@ -6,8 +6,10 @@ Every budget here counts work and not time, so a seed gives the same words howev
 from __future__ import annotations
 
 import random
+from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,6 +27,7 @@ _FIRST_WORDS = 4
 _WALKERS = 32
 _STEPS_BETWEEN = 30
 _PATIENT_ROUNDS = 6
+_LONGEST_MODEL = 10
 
 
 def random_rows(space: Space, rng: random.Random, many: int = _ROUND) -> Codes:
@@ -70,36 +73,53 @@ def series(encoding: Encoding, point: Point, k: int, rng: random.Random) -> list
     return found
 
 
-def words(encoding: Encoding, point: Point, k: int, accepted: bool, rng: random.Random) -> list[Point]:
-    """Walks from the solver's words. A walker that is stuck gets a new word, while the solver has any."""
+def by_analogy(space: Space, accepted: bool, rng: random.Random) -> list[Codes]:
+    """Words with the verdict among those made by stretching, repeating or joining short ones that have it."""
+    n, width, short = space.n, len(space.tracks), []
+    for m in range(1, min(n, _LONGEST_MODEL) + 1):
+        smaller = Space(space.sentences, m, space.deadline)
+        if smaller.small and len(rows := smaller.among(smaller.completions([]), accepted)):
+            short += [rows.reshape(-1, m, width)] * (1 if n % m else 4)
+    guesses, p = [], np.arange(n)
+    for _ in range(_ROUND // 2 if short else 0):
+        models = rng.choice(short)
+        m, one = models.shape[1], rng.randrange(len(models))
+        several = np.array(rng.choices(range(len(models)), k=n))
+        guess = rng.choice(
+            [models[one, p * m // n], models[one, p % m], *[models[several[p // m], p % m]] * 2]
+        )
+        guesses.append(guess.ravel())
+    return list(space.among(np.array(guesses), accepted)) if guesses else []
+
+
+def by_solver(encoding: Encoding, point: Point, rng: random.Random) -> Iterator[Codes]:
+    """Distinct words, for as long as the solver finds them quickly."""
     from ..unroll.encoding import EFFORT, Undecided
 
-    known = [point.codes]
-    more = True
+    found: Point | None = _near_random(encoding, rng) or point
+    with suppress(Undecided):
+        while found is not None:
+            yield found.codes
+            encoding.exclude(found.codes.tolist())
+            found = _near_random(encoding, rng) or encoding.solve(effort=10 * EFFORT)
 
-    def another() -> Codes:
-        nonlocal more
-        if more:
-            encoding.exclude(known[-1].tolist())
-            try:
-                found = _near_random(encoding, rng) or encoding.solve(effort=10 * EFFORT)
-            except Undecided:
-                found = None
-            if found is not None:
-                known.append(found.codes)
-                return found.codes
-            more = False
-        return rng.choice(known)
 
-    starts = [another() for _ in range(min(k, _FIRST_WORDS))]
-    rows = np.array([starts[w % len(starts)] for w in range(min(k, _WALKERS))])
+def by_walking(
+    space: Space, supply: Iterator[Codes], k: int, accepted: bool, rng: random.Random
+) -> list[Point]:
+    """Walks from the words supplied. A walker that is stuck gets a new word, or else an old one."""
+    known = list(islice(supply, min(k, _FIRST_WORDS)))
+    rows = np.array([known[w % len(known)] for w in range(min(k, _WALKERS))])
     sample: list[Codes] = []
-    while len(sample) < k and more:
-        before, rows = rows, next(islice(walk(encoding.space, rows, accepted, rng), _STEPS_BETWEEN, None))
-        for stuck in np.flatnonzero((rows == before).all(axis=1)).tolist():
-            rows[stuck] = another()
+    while len(sample) < k:
+        before, rows = rows, next(islice(walk(space, rows, accepted, rng), _STEPS_BETWEEN, None))
+        stuck = np.flatnonzero((rows == before).all(axis=1)).tolist()
+        known += (fresh := list(islice(supply, len(stuck))))
+        for w, row in zip_longest(stuck, fresh):
+            rows[w] = rng.choice(known) if row is None else row
         sample += list(rows)
-    sample += [rng.choice(known) for _ in range(k - len(sample))]
+        if len(stuck) == len(rows) and not fresh:
+            sample += rng.choices(known + sample, k=max(k - len(sample), 0))
     return [Point(row, {}) for row in sample[:k]]
 
 
@@ -112,7 +132,6 @@ def _near_random(encoding: Encoding, rng: random.Random) -> Point | None:
     rng.shuffle(wishes)
     rounds = 0
     while wishes:
-        rounds += 1
         try:
             if (point := encoding.solve(wishes, EFFORT)) is not None:
                 return point
@@ -124,6 +143,8 @@ def _near_random(encoding: Encoding, rng: random.Random) -> Point | None:
             break
         for k in reversed(blamed[len(blamed) // 2 :]):
             del wishes[k]
+        # A pair that clashes is a choice, as in a palindrome. Dropped wishes would all go one way.
+        rounds += len(blamed) != 2 or bool(encoding.cells)
         if rounds > _PATIENT_ROUNDS:
             del wishes[len(wishes) * 3 // 4 :]
     return None

@@ -74,24 +74,22 @@ class Encoding:
     def solve(self, assumptions: Sequence[Any] = (), effort: int = 0) -> Point | None:
         """A word, or None if there is none. With a limit on `effort`, it may raise `Undecided`."""
         solver = self._solver.z3
-        solver.set("rlimit", min(effort, 2**32 - 1))
+        solver.set("rlimit", effort := min(effort, 2**32 - 1))
+        before = self._spent()
         try:
             model = self._solver.solve(*assumptions)
         except OutOfTime:
             raise
-        except (LimitError, KeyboardInterrupt) as stop:
-            # Z3 says "canceled" when the effort is spent, and "interrupted" for Ctrl-C.
-            by_solver = isinstance(stop, LimitError) or stop.args == ()
-            reason = solver.reason_unknown()
-            if (
-                effort
-                and by_solver
-                and "interrupt" not in reason
-                and ("cancel" in reason or "limit" in reason)
-            ):
+        except (LimitError, KeyboardInterrupt):
+            # Z3 gives the same reason for stopping when the effort is spent as for Ctrl-C.
+            if effort and self._spent() - before >= effort:
                 raise Undecided("the solver gave up") from None
             raise
         return None if model is None else self._read(model)
+
+    def _spent(self) -> int:
+        statistics = self._solver.z3.statistics()
+        return int(statistics.get_key_value("rlimit count")) if "rlimit count" in statistics.keys() else 0  # noqa: SIM118
 
     def conflict(self) -> set[int]:
         """After `solve` has found nothing: the `get_id()` of assumptions that cannot all hold."""
@@ -213,29 +211,6 @@ class Encoding:
                     f"(>= (+ 0 {' '.join(terms)}) {_number(bound * (self.grid.parts if self.grid else 1))})"
                 )
         raise TypeError(node)
-
-
-def settle(goal: Formula, space: Space, seed: int = 0, quick: bool = False) -> tuple[Encoding, Point] | None:
-    """A word and the encoding that found it, or None if there is none. If `quick`, it may be `Undecided`.
-
-    Pseudo-Boolean reasoning is the better at finding words, and arithmetic at seeing that counts cannot
-    add up. They take turns, with growing effort.
-    """
-    if goal is Constant(False) or not space.size:
-        return None
-    encodings = [Encoding(goal, space, seed=seed)]
-    alone = encodings[0].arithmetic or not encodings[0].gates
-    effort = 0 if alone and not quick else EFFORT
-    while True:
-        try:
-            point = encodings[0].solve(effort=effort)
-        except Undecided:
-            if quick:
-                raise
-            encodings = [*(encodings[1:] or [Encoding(goal, space, True, seed=seed)]), encodings[0]]
-            effort += effort // 2 + 1
-        else:
-            return None if point is None else (encodings[0], point)
 
 
 def _number(value: int) -> str:

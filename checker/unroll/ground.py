@@ -189,7 +189,8 @@ class _Grounder:
         settling, neutral = (FALSE, TRUE) if every else (TRUE, FALSE)
         operands: list[Formula] = []
         for call in calls:
-            if (operand := (yield call)) is settling:
+            operand: Formula = yield call
+            if operand is settling:
                 return settling
             if operand is not neutral:
                 operands.append(operand)
@@ -201,7 +202,8 @@ class _Grounder:
 
     def _span(self, formula: t.Until | t.Since, i: int) -> Recursion[Formula]:
         """φ U ψ is ψ ∨ (φ ∧ X(φ U ψ)), and S is its mirror image."""
-        if (goal := (yield self.truth(formula.right, i, {}))) is TRUE:
+        goal: Formula = yield self.truth(formula.right, i, {})
+        if goal is TRUE:
             return TRUE
         onward = self.truth(formula, i + 1 if isinstance(formula, t.Until) else i - 1, {})
         return disjoin([goal, (yield from self._join(True, [self.truth(formula.left, i, {}), onward]))])

@@ -28,7 +28,7 @@ Codes: TypeAlias = NDArray[np.int32]
 """A word is a row of slots: at position p, track k has the value numbered `row[p·len(tracks) + k]`."""
 
 _WORDS_PER_BLOCK = 1 << 14
-_SECONDS_PER_BATCH = 0.04
+_SECONDS_PER_BATCH = 0.02
 
 
 class Track(NamedTuple):
@@ -136,6 +136,10 @@ class Space:
             if time.monotonic() - began < _SECONDS_PER_BATCH:
                 step *= 2
         return found
+
+    def among(self, rows: Codes, accepted: bool) -> Codes:
+        """The rows on which the only sentence has this verdict."""
+        return rows[self.wanted(rows, [[accepted]])]
 
     def confirmed(self, point: Point, verdicts: Sequence[Sequence[bool]]) -> Word:
         """The word, once the evaluator has agreed that it is wanted."""

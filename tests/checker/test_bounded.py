@@ -1,11 +1,12 @@
 import random
 from fractions import Fraction
+from itertools import product
 
 import pytest
 
 from kamp.checker.decide.bounded import search
 from kamp.checker.decide.question import Question
-from kamp.checker.unroll import encoding
+from kamp.checker.unroll import encoding, settle
 from kamp.checker.unroll.space import Space
 from kamp.logics.deadline import Deadline
 from kamp.logics.errors import UnsupportedError
@@ -43,15 +44,37 @@ def test_a_word_too_long_to_enumerate():
     assert outcome.complete and "".join(outcome.word) == "a" * 15 + "b" * 15
 
 
+def test_totals_of_letters_against_enumeration(monkeypatch):
+    monkeypatch.setattr(Space, "small", False)
+    rng = random.Random(3)
+    atoms = ["#a = #b", "#b = 2*#c", "#a + 1 > 2*#c", "#c >= 2", "Q_a(0)", "#[i. i > 0 & Q_b(i)] < 2"]
+    for _ in range(25):
+        text = "fom: (({}) {} !({})) & ({}) & ({})"
+        first, *rest = rng.sample(atoms, 4)
+        sentence = define(text.format(first, rng.choice(["&", "|", "<->"]), *rest), alphabet="abc")
+        exists = any(by_plain(sentence, word) for word in product("abc", repeat=4))
+        assert (ask(sentence, lengths=(4, 4)).word is not None) == exists
+
+
 def test_counts_that_cannot_add_up():
+    assert ask(define("fom: #a = #b & #b = #c + #d"), lengths=(200, 200)).checked_up_to == 200
     sentence = define("fom: #a > #b & #b > #c & #c > #a")
     assert ask(sentence, lengths=(30, 31)).checked_up_to == 31
 
 
 def test_a_length_that_the_solver_finds_hard_is_enumerated(monkeypatch):
-    monkeypatch.setattr(encoding, "EFFORT", 1)
+    monkeypatch.setattr(settle, "EFFORT", 1)
     outcome = ask(define("fom: #a = 7 & #b = 8"), lengths=(15, 15))
     assert "".join(outcome.word) == "a" * 7 + "b" * 8
+
+
+def test_an_interrupt_is_not_taken_for_spent_effort(monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(encoding.Solver, "solve", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        ask(define("fom: #a = 7 & #b = 8"), lengths=(15, 15))
 
 
 def test_many_propositions():

@@ -107,6 +107,19 @@ def test_sampled_numbers_are_short(text):
     assert all(abs(x) < 2000 and x.denominator <= 10 for word in sample for x in word["x"])
 
 
+def test_three_equal_blocks():
+    text = "crasp: #a = #b & #b = #c & #[a & #b + #c > 0] = 0 & #[b & #c > 0] = 0"
+    assert of(text, 100).sample(1, random.Random(0)) == []
+    assert of(text, 99).sample(1, random.Random(0)) == [list("a" * 33 + "b" * 33 + "c" * 33)]
+
+
+def test_a_formula_too_large_to_unroll_is_sampled_from_its_short_words(monkeypatch):
+    monkeypatch.delattr(general, "ground")
+    monkeypatch.setattr(general, "_QUICKLY_UNROLLED", 0)
+    sample = of("catalog:dyck2_depth3", 80).sample(5, random.Random(0))
+    assert len(set(map(tuple, sample))) == 5 and accepts_words(define("catalog:dyck2_depth3"), sample).all()
+
+
 def test_no_time_is_not_no_word():
     with pytest.raises(OutOfTime):
         source(define("catalog:dyck1"), 200, Deadline(1e-6)).sample(1, random.Random(0))
