@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .checker.decide.answer import Answer
     from .checker.explain.explanation import Explanation
     from .models.automata.automaton import Automaton
+    from .networks import extract, verify
     from .transformer import Transformer, load_model
 
 __version__ = "0.1.0"
@@ -50,8 +51,10 @@ __all__ = [
     "UsageError",
     "WordError",
     "define",
+    "extract",
     "load",
     "load_model",
+    "verify",
 ]
 
 _LAZY = {
@@ -60,6 +63,8 @@ _LAZY = {
     "Explanation": ".checker.explain.explanation",
     "Transformer": ".transformer",
     "load_model": ".transformer",
+    "extract": ".networks",
+    "verify": ".networks",
 }
 """Names whose modules load when they are first used, so that checking a word starts quickly."""
 

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from .checker.enumerate.route import Enumerator
     from .checker.explain.explanation import Explanation
     from .models.automata.automaton import Automaton
+    from .transformer import Transformer
 
 TIMEOUT = 30.0
 """Seconds, after which a question is answered with "unknown"."""
@@ -189,6 +190,16 @@ class Language:
         source, rng = self._enumerator, random.Random(whole_number(seed, "seed"))
         drawn = source.sample(n, k, rng, accepted, Deadline(timeout))
         return [present(word, source.sentence.letters) for word in drawn.words]
+
+    def compile(self, target: str | None = None, max_length: int | None = None) -> Transformer:
+        """A transformer that recognises this language: "uhat", "masked-uhat", "ahat" or "softmax".
+
+        Most formulas need a `max_length` for softmax. The model then refuses longer words.
+        """
+        from .transformer import Transformer
+        from .translate.compile import compile_sentence
+
+        return Transformer(compile_sentence(self._sentence, target, max_length))
 
     def show(self, style: Style = "ascii") -> str:
         """The formula as "ascii" or "unicode" text that `define` reads back, or as "latex"."""

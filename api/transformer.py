@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .grammar.options import Predicates
 from .logics.errors import UsageError
 from .logics.limits import Limits
 from .logics.sentence import Sentence
 from .logics.words.batch import Batch, Bools
-from .logics.words.reading import read_words
+from .logics.words.reading import read_word, read_words
 from .models.recogniser import Recogniser
 from .models.transformer import forward, storage
 from .models.transformer.network import Network
+
+if TYPE_CHECKING:
+    from .models.transformer.inspection import Inspection
 
 
 class Transformer(Recogniser):
@@ -92,6 +95,18 @@ class Transformer(Recogniser):
             value for batch in batches for value in forward.logits(self._network, batch, self._run).tolist()
         ]
 
+    def inspect(self, word: object = None) -> Inspection:
+        """The layers and directions; for a word also the attention patterns and the residual stream."""
+        from .models.transformer.inspection import Inspection
+
+        return Inspection(self._network, self._run, None if word is None else read_word(word, self._reader))
+
+    def to_torch(self) -> Any:
+        """A softmax network as a module of stock `torch.nn` layers, with its tokeniser."""
+        from .translate.pytorch.export import to_torch
+
+        return to_torch(self._network)
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write a safetensors file, whole or not at all, that `load_model` reads back exactly."""
         storage.save(self._network, path)
@@ -103,18 +118,21 @@ class Transformer(Recogniser):
 
 
 def load_model(path: str | PathLike[str], *, predicates: Predicates | None = None) -> Transformer:
-    """Open a model file. If it was compiled with Python `predicates`, give the same ones again."""
+    """Open a model file, or a network of the papers by a name such as "example:majority".
+
+    If it was compiled with Python `predicates`, give the same ones again.
+    """
+    if not isinstance(path, str | PathLike):
+        raise UsageError(f"expected the path of a model file, not {type(path).__name__}")
+    if isinstance(path, str) and path.startswith("example:"):
+        from .translate.examples import example
+
+        return Transformer(example(path.removeprefix("example:")))
     return Transformer(storage.load(path, predicates))
 
 
 def network_of(model: Transformer | str | PathLike[str]) -> Network:
     """What lies below the public methods. A path is opened as `load_model` opens it."""
-    if isinstance(model, Transformer):
-        return model._network
-    if isinstance(model, str | PathLike):
-        return storage.load(model)
-    raise UsageError(f"expected a kamp Transformer or the path of one, not {type(model).__name__}")
-
-
-def run_of(model: Transformer) -> forward.Run:
-    return model._run
+    if not isinstance(model, Transformer | str | PathLike):
+        raise UsageError(f"expected a kamp Transformer or the path of one, not {type(model).__name__}")
+    return (model if isinstance(model, Transformer) else load_model(model))._network

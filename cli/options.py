@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import click
 
-from ..language import resolve
+from ..language import TIMEOUT, resolve
 from ..logics.limits import Limits, roughly
 from ..logics.sentence import TITLES
 
@@ -46,12 +46,16 @@ def _limit(flag: str, default: float, text: str) -> Decorator:
     )
 
 
+limit_options = together(
+    _limit("--max-work", Limits.work, "Refuse work of more steps than this."),
+    _limit("--max-memory", Limits.memory, "Refuse work that needs more bytes than this."),
+)
+
 _LANGUAGE_OPTIONS = together(
     click.option("--alphabet", metavar="A,B", help="The letters. Any other is then an error."),
     click.option("--logic", type=click.Choice(list(TITLES)), help="The logic, if the formula has no tag."),
     click.option("--props", is_flag=True, help="A position holds any set of the letters."),
-    _limit("--max-work", Limits.work, "Refuse work of more steps than this."),
-    _limit("--max-memory", Limits.memory, "Refuse work that needs more bytes than this."),
+    limit_options,
 )
 
 
@@ -72,6 +76,17 @@ def languages(*names: str) -> Decorator:
         return together(*arguments, _LANGUAGE_OPTIONS)(with_languages)
 
     return decorate
+
+
+def timeout_option(default: float | None = TIMEOUT) -> Decorator:
+    return click.option(
+        "--timeout",
+        type=click.FloatRange(min=0, min_open=True),
+        default=default,
+        show_default=True,
+        metavar="SECONDS",
+        help="Give up after so long.",
+    )
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")

@@ -33,6 +33,20 @@ def coloured(text: str, colour: str) -> str:
     return click.style(text, fg=colour, bold=True) if wanted else text
 
 
+def verdict(accepted: bool) -> str:
+    return coloured("accept", "green") if accepted else coloured("reject", "red")
+
+
+def display(report: object) -> None:
+    """In colour on a terminal, and otherwise as plain text."""
+    if sys.stdout.isatty():
+        from rich.console import Console
+
+        Console().print(report)
+    else:
+        print(report)
+
+
 def say(text: str) -> None:
     print(visible(text))
 

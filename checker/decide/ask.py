@@ -68,7 +68,7 @@ def _verdicts(sentences: Sequence[Sentence], word: found.Word) -> tuple[bool, ..
 def _answer(kind: Kind, question: Question, outcome: Outcome, min_length: int) -> Answer:
     letters, word = question.letters, outcome.word
     checked = None if outcome.complete else max(outcome.checked_up_to or 0, min_length - 1)
-    why = [outcome.reason[0].upper() + outcome.reason[1:].rstrip(".") + "."] if outcome.reason else []
+    why = [sentence_case(outcome.reason)] if outcome.reason else []
     if word is None:
         words = "word" if not min_length else f"word of length {min_length} or more"
         claim = kind.otherwise.format("non-empty word" if min_length == 1 else words)
@@ -93,3 +93,7 @@ def name(word: found.Word, letters: Sequence[str]) -> str:
     size = found.length(word)
     text = clipped(found.to_text(word, letters), _SHOWN) if size else "the empty word"
     return text + f" (length {size:,})" * (size > 12)
+
+
+def sentence_case(reason: str) -> str:
+    return reason[0].upper() + reason[1:].rstrip(".") + "."

@@ -12,6 +12,11 @@ COMMANDS = {
     "dfa": "questions",
     "fool": "questions",
     "words": "words",
+    "compile": "models",
+    "run": "models",
+    "inspect": "models",
+    "extract": "extraction",
+    "verify": "extraction",
     "test": "definitions",
     "catalog": "definitions",
 }

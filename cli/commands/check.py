@@ -17,7 +17,7 @@ from ...logics.words.letters import EMPTY_WORD
 from ...logics.words.near_miss import warn_of_near_misses
 from ...logics.words.reading import check_alphabet, read_word
 from ..options import Command, csv_options, json_option, languages
-from ..output import Status, coloured, counted, note, say_json, visible
+from ..output import Status, counted, note, say_json, verdict, visible
 
 _SHOWN = 60
 
@@ -73,10 +73,6 @@ def _judge(sentence: Sentence, batches: Sequence[Batch]) -> tuple[Bools, list[in
     return verdicts, [at for batch in batches for at in first_violations(sentence, batch).tolist()]
 
 
-def _verdict(accepted: bool) -> str:
-    return coloured("accept", "green") if accepted else coloured("reject", "red")
-
-
 def _report(sentence: Sentence, word: str, accepted: bool, failure: int, as_json: bool, **extra: Any) -> None:
     if as_json:
         say_json(word=word, accepted=accepted, first_failure=failure if failure >= 0 else None, **extra)
@@ -86,7 +82,7 @@ def _report(sentence: Sentence, word: str, accepted: bool, failure: int, as_json
     remarks = [f"first fails at {unit} {failure}"] * (failure >= 0)
     if "label" in extra:
         remarks.insert(0, f"line {extra['line']} is labelled {int(extra['label'])}")
-    print(f"{_verdict(accepted)}  {visible(shown)}" + f"  ({'; '.join(remarks)})" * bool(remarks))
+    print(f"{verdict(accepted)}  {visible(shown)}" + f"  ({'; '.join(remarks)})" * bool(remarks))
 
 
 def _check_file(
@@ -125,5 +121,5 @@ def _check_series(sentence: Sentence, path: str, as_json: bool, dialect: dict[st
         say_json(file=path, rows=table.size, accepted=bool(accepted), first_failure=failure, date=date)
     else:
         where = f"; first fails at {table.locate(row)}" + f", {date}" * (date is not None) if row >= 0 else ""
-        print(f"{_verdict(accepted)}  " + visible(f"{name_of(path)}: {counted(table.size, 'row')}{where}"))
+        print(f"{verdict(accepted)}  " + visible(f"{name_of(path)}: {counted(table.size, 'row')}{where}"))
     return Status.YES if accepted else Status.NO

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
 import click
@@ -16,7 +15,7 @@ from ...logics.words.letters import LetterBatch, TraceBatch
 from ...logics.words.near_miss import warn_of_near_misses
 from ...logics.words.reading import check_alphabet, read_word
 from ..options import Command, csv_options, json_option, languages
-from ..output import Status, say_json
+from ..output import Status, display, say_json
 
 
 @click.command(cls=Command)
@@ -66,12 +65,8 @@ def explain(
         explanation.plot(plot)
     if as_json:
         say_json(**explanation.to_json())
-    elif sys.stdout.isatty():
-        from rich.console import Console
-
-        Console().print(explanation)
     else:
-        print(explanation)
+        display(explanation)
     return Status.YES if explanation.accepted else Status.NO
 
 

@@ -6,26 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...language import MAX_LENGTH, TIMEOUT, Language
+from ...language import MAX_LENGTH, Language
 from ...logics.words import found
-from ..options import Command, Decorator, json_option, languages, together
+from ..options import Command, json_option, languages, timeout_option, together
 from ..output import Status, coloured, say, say_json, visible
 
 if TYPE_CHECKING:
     from ...checker.decide.answer import Answer
 
 _COLOURS = {"yes": "green", "no": "red", "unknown": "yellow"}
-
-
-def timeout_option(default: float | None = TIMEOUT) -> Decorator:
-    return click.option(
-        "--timeout",
-        type=click.FloatRange(min=0, min_open=True),
-        default=default,
-        show_default=True,
-        metavar="SECONDS",
-        help="Give up after so long.",
-    )
 
 
 _QUESTION_OPTIONS = together(

@@ -15,9 +15,8 @@ from ...checker.enumerate.route import Enumerator
 from ...language import Language, sentence_of
 from ...logics.deadline import Deadline
 from ...logics.words import found
-from ..options import Command, json_option, languages
+from ..options import Command, json_option, languages, timeout_option
 from ..output import Status, note, say, say_json
-from .questions import timeout_option
 
 _DEFAULT_LENGTHS = range(9)
 _DEFAULT_LIMIT = 20

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,6 @@ from ...logics.limits import Limits
 from ...logics.words.batch import Bools, Ints
 from ...logics.words.found import Symbol
 from .dfa import Dfa
-
-S = TypeVar("S", bound=Hashable)
 
 _STEPS_PER_EDGE = 2000
 
@@ -41,31 +39,6 @@ class Layers:
     def unrolled(cls, dfa: Dfa, n: int, limits: Limits, deadline: Deadline) -> Layers:
         limits.allow_work(n * (dfa.table.size * 40 + _STEPS_PER_EDGE), f"counting the words of length {n}")
         return cls(dfa.symbols, [dfa.table] * n, dfa.accepting, limits, deadline)
-
-    @classmethod
-    def explored(
-        cls,
-        symbols: Sequence[Symbol],
-        n: int,
-        start: S,
-        successors: Callable[[int, S], Sequence[S]],
-        accepts: Callable[[S], bool],
-        limits: Limits,
-        deadline: Deadline,
-    ) -> Layers:
-        """From `successors(i, state)`, which gives one state for each symbol at position i."""
-        layer, tables, edges = [start], [], 0
-        for i in range(n):
-            edges += len(layer) * len(symbols)
-            limits.allow_work(edges * _STEPS_PER_EDGE, f"reaching position {i} of the words of length {n}")
-            number: dict[S, int] = {}
-            rows = []
-            for state in layer:
-                deadline.check()
-                rows.append([number.setdefault(to, len(number)) for to in successors(i, state)])
-            tables.append(np.array(rows, np.int64))
-            layer = list(number)
-        return cls(symbols, tables, np.array([accepts(q) for q in layer], np.bool_), limits, deadline)
 
     def _ways(self, accepted: bool) -> Iterator[NDArray[Any]]:
         """From the last layer to the first: in how many ways each state ends with that verdict."""

@@ -1,0 +1,56 @@
+"""A matrix as a shaded HTML table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from html import escape
+
+from .document import printable
+
+_WIDEST_WITH_TEXT = 32
+
+HEATMAP_STYLE = """
+.kamp-fold { display: inline-block; vertical-align: top; max-width: 100%; overflow-x: auto; margin: 0 2em 1em 0 }
+.kamp-fold summary { cursor: pointer; margin-bottom: .3em }
+.kamp-fold table { border-collapse: collapse; font: .8em ui-monospace, monospace; color: inherit }
+.kamp-fold table tbody tr { background: none }
+.kamp-fold table th { font-weight: normal; white-space: pre; text-align: left; padding: 0 .5em 0 0 }
+.kamp-fold table th[scope=col] { writing-mode: vertical-rl; text-align: right; vertical-align: middle;
+  padding: .4em 0 }
+.kamp-fold table td { border: 1px solid #8882; text-align: center; min-width: 1em; padding: .15em .3em;
+  background: rgb(40 130 240 / calc(var(--s, 0) * .65)) }
+.kamp-fold table td.kamp-minus { background: rgb(240 120 30 / calc(var(--s) * .65)) }
+"""
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def folded(title: str, body: str) -> str:
+    """HTML under a title that hides it on a click."""
+    return f'<details class="kamp-fold" open><summary>{_text(title)}</summary>{body}</details>\n'
+
+
+def heatmap(
+    texts: Sequence[Sequence[str]],
+    shades: Sequence[Sequence[float]],
+    rows: Sequence[str],
+    columns: Sequence[str],
+) -> str:
+    """Shades run from −1 to 1, and a cell of shade 0 is blank. A wide table shows its texts on hovering."""
+
+    def cell(text: str, shade: float) -> str:
+        if not shade:
+            return "<td></td>"
+        look = ' class="kamp-minus"' * (shade < 0) + f' style="--s:{abs(shade):.2f}"'
+        if len(columns) > _WIDEST_WITH_TEXT:
+            return f'<td{look} title="{_text(text)}"></td>'
+        return f"<td{look}>{_text(text)}</td>"
+
+    lines = ["<th></th>" + "".join(f'<th scope="col">{_text(name)}</th>' for name in columns)]
+    lines += [
+        f"<th>{_text(name)}</th>" + "".join(map(cell, *row))
+        for name, *row in zip(rows, texts, shades, strict=True)
+    ]
+    return "<table>" + "\n".join(f"<tr>{line}</tr>" for line in lines) + "</table>"

@@ -1,0 +1,176 @@
+"""What `Transformer.inspect` returns: the architecture, and for a word what happens inside."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from decimal import Context
+from fractions import Fraction
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from ...logics.display.document import Block, Cell, Document, Heading, Paragraph, Table, clipped
+from ...logics.display.heatmap import HEATMAP_STYLE, folded, heatmap
+from ...logics.display.html import page, to_html
+from ...logics.display.terminal import Fitted
+from ...logics.display.text import to_text
+from ...logics.errors import LimitError
+from ...logics.files.writing import write_whole
+from ...logics.words.batch import Batch
+from . import summary
+from .forward import Run
+from .network import Attention, Network
+from .ratios import Array
+from .trace import Step, trace
+
+MAX_POSITIONS = 256
+_MOST_CELLS = 400_000
+_LABEL = 44
+
+
+class Inspection:
+    """Prints in a terminal, renders in a notebook, and saves as one HTML page."""
+
+    def __init__(self, network: Network, run: Run, word: Batch | None) -> None:
+        self._network = network
+        self._steps: list[Step] = []
+        if word is None:
+            return
+        layout = network.inputs.layout(word.size, run.limits)
+        cells = layout.size * (layout.size * len(network.heads) + network.width)
+        if layout.size > MAX_POSITIONS or cells > _MOST_CELLS:
+            raise LimitError(
+                f"this would show {cells:,} numbers at {layout.size:,} positions, and the limits are "
+                f"{_MOST_CELLS:,} and {MAX_POSITIONS}. Give a shorter word."
+            )
+        self._steps, readout = trace(network, word, run)
+        self._logit = readout[0 if network.readout_at == "first" else -1]
+        self._tokens = (
+            ["<s>"] * layout.start + _tokens(network, word) + ["_"] * layout.blanks + ["</s>"] * layout.end
+        )
+
+    def _verdict(self) -> Heading:
+        text = f"{'Accepted' if self._logit > 0 else 'Rejected'}: the read-out is {_number(self._logit)}"
+        return Heading(text, "good" if self._logit > 0 else "bad")
+
+    def _patterns(self) -> Iterator[tuple[str, Array]]:
+        places = summary.places(self._network)
+        for place, step in zip(places, self._steps, strict=True):
+            heads = step.sublayer.heads if isinstance(step.sublayer, Attention) else ()
+            for k, (head, pattern) in enumerate(zip(heads, step.patterns, strict=True)):
+                yield f"{place}, head {k} ({summary.manner(head)})", pattern
+
+    def _names(self) -> list[str]:
+        names = self._network.directions or [""] * self._network.width
+        return [clipped(f"{k} {name}".strip(), _LABEL) for k, name in enumerate(names)]
+
+    def _shown_streams(self) -> list[tuple[str, Step]]:
+        """Where each direction is written once, the last stream holds all the others."""
+        places = zip(summary.places(self._network), self._steps, strict=True)
+        return [("the last layer", self._steps[-1])] if summary.writes_once(self._network) else list(places)
+
+    def document(self) -> Document:
+        return [*summary.document(self._network), *(self._run_blocks() if self._steps else ())]
+
+    def _run_blocks(self) -> Iterator[Block]:
+        top = [["index", *map(str, range(len(self._tokens)))], ["token", *self._tokens]]
+        yield self._verdict()
+        if rows := [[name, *map(_looks_at, pattern)] for name, pattern in self._patterns()]:
+            yield Heading("Attention")
+            yield Paragraph(
+                "The indices that get the most weight, and their share if it is not all.", "faint"
+            )
+            yield Table([*top, *rows], "<>", 2)
+        for place, step in self._shown_streams():
+            yield Heading(f"The residual stream after {place}")
+            values = [[Cell(_number(x), "plain" if x else "faint") for x in row] for row in step.stream.T]
+            yield Table(
+                [*top, *([name, *row] for name, row in zip(self._names(), values, strict=True))], "<>", 2
+            )
+
+    def _repr_html_(self) -> str:
+        parts = [to_html(summary.document(self._network))]
+        if self._steps:
+            labels = [f"{k} {token}" for k, token in enumerate(self._tokens)]
+            parts += [f"<style>{HEATMAP_STYLE}</style>", to_html([self._verdict()])]
+            if self._network.heads:
+                legend = Paragraph(
+                    "Each row shows the weights that one position gives to the others.", "faint"
+                )
+                parts.append(to_html([Heading("Attention"), legend]))
+            parts += [folded(name, _map(pattern, labels, labels)) for name, pattern in self._patterns()]
+            parts.append(to_html([Heading("The residual stream")]))
+            for place, step in self._shown_streams():
+                parts.append(folded(f"after {place}", _map(step.stream.T, self._names(), labels)))
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write an HTML page that needs no other file and no script."""
+        write_whole(path, page("Inside a transformer", self._repr_html_()))
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain values for `json.dumps`. Exact rationals are strings."""
+        if not self._steps:
+            return summary.facts(self._network)
+        return summary.facts(self._network) | {
+            "tokens": self._tokens,
+            "accepted": bool(self._logit > 0),
+            "logit": _plain(self._logit),
+            "steps": [
+                {
+                    "after": place,
+                    "stream": [list(map(_plain, vector)) for vector in step.stream.tolist()],
+                    "attention": [pattern.tolist() for pattern in step.patterns],
+                }
+                for place, step in zip(summary.places(self._network), self._steps, strict=True)
+            ],
+        }
+
+    def __repr__(self) -> str:
+        return to_text(self.document())
+
+    def __rich__(self) -> Fitted:
+        return Fitted(lambda _: self.document())
+
+
+def _tokens(network: Network, word: Batch) -> list[str]:
+    inputs = network.inputs
+    columns = [entry.fractions().tolist() for entry in inputs.data(word)]
+    tokens = []
+    for i in range(word.size):
+        held = [letter for letter, column in zip(inputs.letters, columns, strict=False) if column[i]]
+        text = ",".join([*(_number(column[i]) for column in columns[len(inputs.letters) :]), *held])
+        tokens.append(clipped("{" + text + "}" if inputs.props and not inputs.fields else text, 16))
+    return tokens
+
+
+def _plain(value: Fraction | float) -> str | float:
+    return str(value) if isinstance(value, Fraction) else float(value)
+
+
+def _number(value: Fraction | float) -> str:
+    """A short rational exactly. Otherwise three digits, after ~ if the value was exact."""
+    if not isinstance(value, Fraction):
+        return f"{value + 0.0:.3g}"
+    if abs(value.numerator) < 10**7 and value.denominator < 10**4:
+        return str(value)
+    return f"~{Context(prec=3).divide(value.numerator, value.denominator):g}"
+
+
+def _looks_at(weights: Array) -> str:
+    if not weights.any():
+        return "-"
+    best = np.flatnonzero(weights >= weights.max() * (1 - 1e-6)).tolist()
+    if len(best) > 2 and best[-1] - best[0] == len(best) - 1:
+        text = f"{best[0]}..{best[-1]}"
+    else:
+        text = ",".join(map(str, best[:3])) + ",..." * (len(best) > 3)
+    share = weights[best].sum()
+    return text if share > 0.995 else f"{text}:{share:.0%}"
+
+
+def _map(values: Array, rows: Sequence[str], columns: Sequence[str]) -> str:
+    """Each row is shaded against its own largest magnitude."""
+    shades = [[float(x / (max(abs(row)) or 1)) for x in row] for row in values]
+    return heatmap([list(map(_number, row)) for row in values], shades, rows, columns)

@@ -1,0 +1,73 @@
+"""Formula → transformer: chooses the construction, and records what the network is for."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from importlib import import_module
+from typing import get_args
+
+from ..checker.decide import fragments
+from ..checker.decide.universe import aligned
+from ..logics.common import Compare
+from ..logics.errors import UnsupportedError, UsageError, whole_number
+from ..logics.first_order import Binder
+from ..logics.graph import postorder
+from ..logics.printing import abbreviate
+from ..logics.sentence import TITLES, Logic, Sentence
+from ..models.transformer.network import Network
+from .targets import Target
+
+_CONSTRUCTIONS: dict[Logic, tuple[str, tuple[Target, ...]]] = {
+    "ltl": ("ltl_to_transformer", ("uhat", "masked-uhat", "ahat", "softmax")),
+    "ltltl": ("ltl_to_transformer", ("uhat", "masked-uhat", "ahat", "softmax")),
+    "foc": ("foc_to_transformer", ("softmax", "ahat")),
+    "crasp": ("crasp_to_transformer", ("ahat", "softmax")),
+    "fom": ("fom_to_transformer", ("ahat", "softmax")),
+}
+"""For each logic: the module that compiles it, and its targets, the default first."""
+
+_NOTED = 2000
+
+
+def compile_sentence(sentence: Sentence, target: str | None, max_length: int | None) -> Network:
+    if target is not None and target not in get_args(Target):
+        raise UsageError(f"there is no target {target!r}: choose from {', '.join(get_args(Target))}")
+    if sentence.logic not in _CONSTRUCTIONS:
+        raise UnsupportedError(
+            "a regex cannot be compiled, since no transformer is known for every regular language. "
+            "Write it in ltl, foc or crasp; equiv can prove the two equal."
+        )
+    max_length = None if max_length is None else whole_number(max_length, "max_length", 1, 10**15)
+    [source] = aligned([sentence])
+    source = replace(source, props=sentence.props or bool(sentence.numeric_fields or sentence.text_fields))
+    target = target or _CONSTRUCTIONS[source.logic][1][0]
+    if target not in _CONSTRUCTIONS[source.logic][1]:
+        source = _without_counting(source, target)
+    module = import_module(f".{_CONSTRUCTIONS[source.logic][0]}", __package__)
+    network: Network = module.translate(source, target, max_length)
+    lengths = dict(network.lengths)
+    if max_length is not None:
+        lengths = {
+            name: max_length if most is None else min(most, max_length) for name, most in lengths.items()
+        }
+    notes = {"formula": f"{sentence.logic}: {abbreviate(sentence.formula, _NOTED)}", "target": target}
+    return replace(network, lengths=lengths, notes=notes | dict(network.notes))
+
+
+def _without_counting(sentence: Sentence, target: str) -> Sentence:
+    narrow = fragments.narrow(sentence)
+    if narrow.logic == "ltl":
+        return narrow
+    culprit = next(
+        (
+            node
+            for kind in (Compare, Binder)
+            for node in postorder(sentence.formula)
+            if isinstance(node, kind)
+        ),
+        sentence.formula,
+    )
+    raise UnsupportedError(
+        f"the target {target} takes temporal formulas, and `{abbreviate(culprit)}` is of {TITLES[sentence.logic]}, "
+        f"which can count. Use the target {' or '.join(_CONSTRUCTIONS[sentence.logic][1])}."
+    )

@@ -1,0 +1,196 @@
+"""Does a network recognise a language, at every length? Cheap counterexamples first, then its formula."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
+from typing import Any
+
+from ..checker.decide import route, universe
+from ..checker.decide.answer import Answer
+from ..checker.decide.ask import EQUIVALENT, name, sentence_case
+from ..checker.decide.question import Outcome, Question
+from ..checker.membership import accepts_words
+from ..logics.deadline import Deadline, OutOfTime
+from ..logics.errors import LimitError, ModelError, UnsupportedError, UsageError
+from ..logics.first_order import Mod
+from ..logics.graph import find
+from ..logics.sentence import Sentence
+from ..logics.words import found
+from ..models.transformer.network import Network
+from ..models.transformer.quantize import quantize
+from .extract import Progress, extract, needs_quantising, refuse_infinite, short_words, some_symbols, verdicts
+
+_MOST_OF_A_LENGTH = 1024
+_MOST_SORTED_LETTERS = 400_000
+_LONGEST_SORTED = 100
+
+
+@dataclass(frozen=True, repr=False)
+class Verification(Answer):
+    """An answer about a network. With a `word`, `accepted` is the verdict on it of the network that was
+    verified, and `float_accepted` that of the floating-point one, if the former is a quantised one."""
+
+    accepted: bool | None = None
+    float_accepted: bool | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"accepted": self.accepted, "float_accepted": self.float_accepted}
+
+
+@dataclass(frozen=True)
+class _Subject:
+    """The network that is verified, and the one that the user gave."""
+
+    network: Network
+    given: Network
+
+    @property
+    def title(self) -> str:
+        fixed = self.network.fixed if self.network.numbers == "fixed" else None
+        if fixed is None:
+            return "the network in exact arithmetic"
+        return f"the network quantised to {fixed.bits} bits, {fixed.fraction} of them after the point"
+
+    def in_floats(self, word: Sequence[found.Symbol], right: bool) -> tuple[bool | None, list[str]]:
+        if self.network.numbers != "fixed":
+            return None, []
+        rounded = self.given is self.network
+        numbers = "float64" if rounded else self.given.numbers
+        who = (
+            "With its rounded weights in float64, the network"
+            if rounded
+            else f"The original {numbers} network"
+        )
+        try:
+            accepted = bool(verdicts(self.given, [word], numbers)[0])
+        except (LimitError, ModelError) as error:
+            return None, [f"{who} could not be run: {error}"]
+        outcome = "so the fault comes from quantising" if accepted == right else "so it is wrong there too"
+        return accepted, [f"{who} {'accepts' if accepted else 'rejects'} it, {outcome}."]
+
+
+def verify(
+    network: Network,
+    sentence: Sentence,
+    bits: int,
+    min_length: int,
+    max_length: int,
+    deadline: Deadline,
+    progress: Progress,
+) -> Verification:
+    refuse_infinite(network)
+    if sentence.numeric_fields or sentence.text_fields or sentence.props != network.inputs.props:
+        reads = "sets of propositions (--props)" if network.inputs.props else "one letter a position"
+        raise UsageError(f"the network reads {reads}, and the language does not")
+    _, sentence = universe.aligned([network.inputs.reader, sentence])
+    subject = _Subject(quantize(network, bits) if needs_quantising(network) else network, network)
+
+    def search(least: int) -> Verification:
+        return _answer(
+            subject,
+            sentence,
+            least,
+            _search(subject.network, sentence, least, max_length, deadline, progress),
+        )
+
+    answer = search(min_length)
+    if answer.word is not None and not found.length(answer.word):
+        rest = search(1)
+        aside = f"Without the empty word, {rest.verdict}: {' '.join(rest.remarks)}"
+        answer = replace(answer, nonempty=rest, remarks=(*answer.remarks, aside))
+    scope = f"This concerns {subject.title}, over {universe.describe([sentence])}."
+    return replace(answer, remarks=(*answer.remarks, scope))
+
+
+def _search(
+    network: Network,
+    sentence: Sentence,
+    min_length: int,
+    max_length: int,
+    deadline: Deadline,
+    progress: Progress,
+) -> Outcome:
+    progress("trying short words")
+    probed = _probe(network, sentence, min_length, deadline.share(0.3))
+    if probed.complete:
+        return probed
+    try:
+        formula = extract(network, deadline.share(0.8 if probed.word is None else 0.3), progress)
+    except (LimitError, UnsupportedError) as error:
+        if probed.word is None and isinstance(error, UnsupportedError):
+            raise
+        timely = "extraction ran out of time. Raise it with --timeout (timeout= in Python)"
+        return replace(probed, reason=timely if isinstance(error, OutOfTime) else str(error))
+    progress("comparing the network's formula with the language")
+    pair = universe.aligned([formula, sentence])
+    outcome = route.search(Question(pair, tuple(EQUIVALENT.wanted), max(min_length, 1), max_length, deadline))
+    if outcome.complete:
+        return outcome
+    words = [word for word in (outcome.word, probed.word) if word is not None]
+    checked = max(outcome.checked_up_to or 0, probed.checked_up_to or 0)
+    return Outcome(min(words, key=found.length, default=None), False, checked, outcome.reason)
+
+
+def _probe(network: Network, sentence: Sentence, min_length: int, deadline: Deadline) -> Outcome:
+    checked = min_length - 1
+    for words, exhaustive in _candidates(network, sentence):
+        if (n := len(words[0])) < min_length:
+            continue
+        wrong = verdicts(network, words) != accepts_words(sentence, words)
+        if wrong.any():
+            return Outcome(words[wrong.argmax()], checked == n - 1, checked)
+        checked = n if exhaustive and checked == n - 1 else checked
+        if not deadline.remaining():
+            break
+    return Outcome(None, False, checked)
+
+
+def _candidates(network: Network, sentence: Sentence) -> Iterator[tuple[list[list[found.Symbol]], bool]]:
+    """Words by increasing length, and whether they stand for all words of that length."""
+    choices, n, spent = some_symbols(sentence), 0, 0
+    listed = not sentence.props or len(choices) == 2 ** len(sentence.letters)
+    for words in short_words(choices, _MOST_OF_A_LENGTH):
+        yield words, listed or not n
+        n += 1
+    blind = _ignores_order(network) and sentence.logic == "foc" and not find(sentence.formula, Mod)
+    while (
+        n <= _LONGEST_SORTED
+        and (spent := spent + n * math.comb(n + len(choices) - 1, n)) < _MOST_SORTED_LETTERS
+    ):
+        yield list(map(list, combinations_with_replacement(choices, n))), blind
+        n += 1
+
+
+def _ignores_order(network: Network) -> bool:
+    at_marker = network.inputs.start if network.readout_at == "first" else network.inputs.end
+    symmetric = all(h.mask == "none" and h.kind in ("soft", "uniform", "average") for h in network.heads)
+    return at_marker and symmetric and not network.inputs.features
+
+
+def _answer(subject: _Subject, sentence: Sentence, min_length: int, outcome: Outcome) -> Verification:
+    letters, checked = sentence.letters, None if outcome.complete else outcome.checked_up_to
+    why = [sentence_case(outcome.reason)] if outcome.reason else []
+    if outcome.word is None:
+        words = "word" + f" of length {min_length} or more" * bool(min_length)
+        if outcome.complete:
+            claim = f"the network and the language agree on every {words}."
+            return Verification("yes", alphabet=letters, remarks=(claim,))
+        claim = f"checked up to length {checked}, and so far the network is right on every {words}."
+        return Verification("unknown", None, checked, alphabet=letters, remarks=(claim, *why))
+    word = list(outcome.word)
+    accepted, right = bool(verdicts(subject.network, [word])[0]), bool(accepts_words(sentence, [word])[0])
+    if accepted == right:
+        raise AssertionError(f"a fault in kamp: the network is right on the counterexample {word!r}")
+    remarks = [f"the network wrongly {'accepts' if accepted else 'rejects'} {name(word, letters)}."]
+    if not outcome.complete:
+        remarks += [f"It may not be a shortest such word: there is none up to length {checked}.", *why]
+    if (most := subject.given.lengths[subject.given.numbers]) is not None and len(word) > most:
+        remarks.append(f"The network was meant only for lengths up to {most:,}.")
+    in_floats, more = subject.in_floats(word, right)
+    shown = found.present(word, letters)
+    return Verification(
+        "no", shown, checked, outcome.complete, letters, None, (*remarks, *more), accepted, in_floats
+    )
