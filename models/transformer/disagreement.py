@@ -69,8 +69,8 @@ def within_reach(network: Network, length: int) -> int:
 
 
 def sample(inputs: Inputs, size: int, longest: int, rng: random.Random) -> list[found.Word]:
-    """Distinct words, shortest first: all short ones, and `size` draws with letter frequencies of their own."""
-    lengths = [rng.randint(0, longest) for _ in range(size)]
+    """Distinct words, shortest first: all short ones, and `size` draws of varied letter frequencies."""
+    lengths = [rng.randint(0, rng.choice((longest // 4, longest))) for _ in range(size)]
     if inputs.fields:
         tables = dict.fromkeys(_columns(inputs, n, rng) for n in sorted(lengths))
         names = (*inputs.fields, *inputs.letters)

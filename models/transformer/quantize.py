@@ -36,15 +36,12 @@ def quantize(network: Network, bits: int = 8, fraction: int | None = None) -> Ne
         else whole_number(fraction, f"the fraction of a number of {bits} bits", 0, bits - 2)
     )
     form = fixed_point(bits, fraction)
-    weights = np.concatenate([_doubles(affine) for affine in network.maps()])
-    units = np.floor(weights[weights != 0] * 2**fraction + 0.5)
-    saturated = int(((units < -(2 ** (bits - 1))) | (units >= 2 ** (bits - 1))).sum())
-    vanished = int((units == 0).sum())
+    nonzero, saturated, vanished = _losses(network, form)
     account = (
         f"{bits} bits, {fraction} after the point: "
-        f"of {len(units):,} nonzero weights, {saturated:,} saturate and {vanished:,} round to 0"
+        f"of {nonzero:,} nonzero weights, {saturated:,} saturate and {vanished:,} round to 0"
     )
-    if saturated or 2 * vanished > len(units):
+    if saturated or 2 * vanished > nonzero:
         warnings.warn(f"with {account}. More bits may help.", KampWarning, stacklevel=2)
     notes = {f"{key} before quantising": text for key, text in network.notes.items()}
     return replace(_rounded(network, form), notes=notes | {"quantised": account})
@@ -67,7 +64,7 @@ def fixed_point(bits: int, fraction: int) -> FixedPoint:
 
 
 def defined_up_to(network: Network) -> int | None:
-    """The longest word that the architecture takes, whatever its weights: only a position table has an end."""
+    """The longest word that the architecture takes, whatever its weights. Only a position table ends."""
     tabled = any(isinstance(feature, At) for feature in network.inputs.features)
     return network.lengths[network.numbers] if tabled else None
 
@@ -75,6 +72,13 @@ def defined_up_to(network: Network) -> int | None:
 def _doubles(affine: Affine) -> np.ndarray:
     """Whatever is clipped here saturates in every format."""
     return affine.values.clip(-(2.0**MAX_BITS), 2.0**MAX_BITS).astype(np.float64)
+
+
+def _losses(network: Network, form: FixedPoint) -> tuple[int, int, int]:
+    """How many weights are not 0, and how many of those saturate and vanish."""
+    weights = np.concatenate([_doubles(affine) for affine in network.maps()])
+    units, half = np.floor(weights[weights != 0] * 2**form.fraction + 0.5), 2 ** (form.bits - 1)
+    return len(units), int(((units < -half) | (units >= half)).sum()), int((units == 0).sum())
 
 
 def _rounded_map(rules: FixedRules, affine: Affine) -> Affine:
@@ -89,7 +93,7 @@ def _rounded(network: Network, form: FixedPoint) -> Network:
 
 
 def _best_fraction(network: Network, bits: int) -> int:
-    """The one that changes the fewest verdicts on a sample, and of those the one with the closest read-outs.
+    """The one that changes the fewest verdicts on a sample; then saturates fewest weights; then is closest.
 
     The weights alone cannot tell, since activations and scores saturate too.
     """
@@ -97,9 +101,10 @@ def _best_fraction(network: Network, bits: int) -> int:
     words = sample(network.inputs, _TRIAL_WORDS, within_reach(network, _TRIAL_LENGTH), random.Random("trial"))
     wanted = read_out(network, words)
 
-    def damage(fraction: int) -> tuple[int, float]:
-        got = read_out(_rounded(network, fixed_point(bits, fraction)), words)
+    def damage(fraction: int) -> tuple[int, int, float]:
+        form = fixed_point(bits, fraction)
+        got = read_out(_rounded(network, form), words)
         error = np.abs(wanted.clip(-1, 1) - got.clip(-1, 1)).sum()
-        return int(((wanted > 0) != (got > 0)).sum()), float(error)
+        return int(((wanted > 0) != (got > 0)).sum()), _losses(network, form)[1], float(error)
 
     return min(reversed(range(bits - 1)), key=damage)

@@ -1,0 +1,8 @@
+"""To and from PyTorch, and a small trainer. Importing any of it needs the extra `torch`."""
+
+from ...logics.errors import UnsupportedError
+
+try:
+    import torch  # noqa: F401
+except ImportError:
+    raise UnsupportedError("this needs PyTorch. In kamp's folder: pip install '.[torch]'") from None

@@ -1,0 +1,207 @@
+"""A small seeded trainer, whose networks survive quantisation and can be read back as formulas."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...checker.enumerate.route import Enumerator
+from ...logics.deadline import Deadline
+from ...logics.errors import UnsupportedError, whole_number
+from ...logics.limits import Limits
+from ...logics.predicates import Periodic
+from ...logics.sentence import Sentence
+from ...logics.words.found import Symbol
+from ...models.transformer.affine import Affine
+from ...models.transformer.disagreement import read_out
+from ...models.transformer.encoding import Holds
+from ...models.transformer.inputs import Inputs
+from ...models.transformer.network import Attention, FeedForward, Head, Layer, Network, Norm
+from .blocks import Block, SelfAttention
+from .export import TorchTransformer, read_module, to_torch
+from .parts import projections
+
+Examples = dict[bool, list[tuple[Symbol, ...]]]
+"""Words by their verdict."""
+
+_BATCH = 64
+_TRAINING_WORDS, _TEST_WORDS = 4000, 1000
+_SAMPLING_SECONDS = 120
+_LEARNING_RATE = 0.02
+_KEY_WIDTH = 4
+_RANGE = 7.0
+"""Eight bits, four of them after the point, hold the numbers from −8 to just under 8."""
+
+
+def train(
+    sentence: Sentence,
+    *,
+    layers: int = 1,
+    width: int = 8,
+    heads: int = 1,
+    value_width: int = 1,
+    masked: bool = False,
+    period: int = 1,
+    norm: bool = False,
+    max_length: int = 20,
+    steps: int = 400,
+    seed: int = 0,
+    progress: Callable[[int, int, float], None] = lambda step, steps, loss: None,
+) -> Network:
+    """A float32 softmax network, fitted to accepted and rejected words of each length up to `max_length`.
+
+    It has a start marker. It is read there, or if `masked` (causally) at the last letter. It sees positions
+    modulo `period`, and `norm` puts a layer norm before each sublayer.
+    """
+    layers, heads = whole_number(layers, "layers", 1, 16), whole_number(heads, "heads", 1, 16)
+    width, value_width = whole_number(width, "width", 1, 512), whole_number(value_width, "value width", 1, 64)
+    period, max_length = whole_number(period, "period", 1, 64), whole_number(max_length, "max length", 1, 256)
+    steps, seed = whole_number(steps, "steps", 1), whole_number(seed, "the seed")
+    if sentence.numeric_fields or sentence.text_fields:
+        raise UnsupportedError("train takes a language of letters or propositions, and this one reads fields")
+    Limits().allow_memory(
+        4 * _BATCH * layers * (max_length + 1) * (4 * heads * max_length + 24 * width), "a step of training"
+    )
+
+    source, rng = Enumerator(sentence), random.Random(seed)
+    examples = _draw(source, _TRAINING_WORDS, max_length, rng)
+    for verdict, words in examples.items():
+        if not words:
+            raise UnsupportedError(
+                f"the language {'accepts' if verdict else 'rejects'} no word of length up to {max_length}, "
+                "so there is nothing to learn. Raise --max-length (max_length= in Python)."
+            )
+    positions = tuple(Holds(Periodic(period, r)) for r in range(period)) if period > 1 else ()
+    inputs = Inputs(source.sentence.letters, props=source.sentence.props, start=True, features=positions)
+    generator = np.random.default_rng(seed)
+    with torch.inference_mode(False), torch.enable_grad():
+        module = to_torch(_untrained(inputs, layers, width, heads, value_width, masked, norm, generator))
+        _fit(module, examples, steps, generator, progress)
+    network = read_module(module)
+    notes = {
+        "training": f"{steps:,} steps on words of length up to {max_length}, with seed {seed}",
+        "accuracy": _accuracy(network, examples, _draw(source, _TEST_WORDS, max_length, rng)),
+    }
+    return replace(network, notes=notes)
+
+
+def _draw(source: Enumerator, size: int, longest: int, rng: random.Random) -> Examples:
+    """Equally many draws for each length and verdict that has a word."""
+    each, deadline = math.ceil(size / (2 * longest + 2)), Deadline(_SAMPLING_SECONDS)
+    return {
+        verdict: [
+            tuple(word)
+            for n in range(longest + 1)
+            for word in source.sample(n, each, rng, verdict, deadline).words
+        ]
+        for verdict in (True, False)
+    }
+
+
+def _accuracy(network: Network, seen: Examples, drawn: Examples) -> str:
+    known = {*seen[True], *seen[False]}
+    fresh = {word: verdict for verdict, words in drawn.items() for word in words if word not in known}
+    tested = fresh or {word: verdict for verdict, words in seen.items() for word in words}
+    right = int(((read_out(network, list(tested)) > 0) == list(tested.values())).sum())
+    which = "held-out words" if fresh else "training words (too few words are this short to hold any out)"
+    return f"right on {right:,} of {len(tested):,} {which}"
+
+
+def _untrained(
+    inputs: Inputs,
+    layers: int,
+    width: int,
+    heads: int,
+    value_width: int,
+    masked: bool,
+    norm: bool,
+    generator: np.random.Generator,
+) -> Network:
+    def dense(outputs: int, size: int = width, gain: float = 1) -> Affine:
+        return Affine.dense(generator.normal(0, gain / math.sqrt(size), (outputs, size)))
+
+    def head() -> Head:
+        query, key = dense(_KEY_WIDTH, gain=0.2), dense(_KEY_WIDTH, gain=0.2)
+        return Head(query, key, dense(value_width), "soft", "past" if masked else "none")
+
+    def layer() -> Layer:
+        attention = Attention(tuple(head() for _ in range(heads)), dense(width, heads * value_width, 0.5))
+        forward = FeedForward(dense(2 * width), dense(width, 2 * width, 0.5))
+        return Layer(attention, forward, normaliser, normaliser, norm_first=True)
+
+    normaliser = Norm(Affine.dense(np.eye(width)), Fraction(1, 1024)) if norm else None
+    return Network(
+        inputs,
+        dense(width, len(inputs.names), math.sqrt(len(inputs.names))),
+        tuple(layer() for _ in range(layers)),
+        dense(1, gain=0.5),
+        "last" if masked else "first",
+        {"float32": None},
+    )
+
+
+def _fit(
+    module: TorchTransformer,
+    examples: Examples,
+    steps: int,
+    generator: np.random.Generator,
+    progress: Callable[[int, int, float], None],
+) -> None:
+    """Adam on batches that are half accepted and half rejected."""
+    data = module.tokenize(examples[True] + examples[False])
+    accepted, half = len(examples[True]), _BATCH // 2
+    labels = torch.tensor([1.0] * half + [0.0] * half, dtype=torch.float32)
+    optimiser = torch.optim.Adam(module.parameters(), _LEARNING_RATE, betas=(0.9, 0.98))
+    excesses = _watch_ranges(module)
+    for step in range(steps):
+        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(1, 2 * (1 - step / steps))
+        rows = np.r_[
+            generator.integers(accepted, size=half), generator.integers(accepted, len(data["mask"]), half)
+        ]
+        logits = module(**{name: part[rows] for name, part in data.items()})
+        loss = nn.functional.binary_cross_entropy_with_logits(logits, labels)
+        optimiser.zero_grad()
+        torch.autograd.backward(loss + torch.stack(excesses).sum())
+        excesses.clear()
+        nn.utils.clip_grad_norm_(module.parameters(), 1)
+        optimiser.step()
+        for parameter in module.parameters():
+            parameter.detach().clamp_(-_RANGE, _RANGE)
+        progress(step + 1, steps, loss.item())
+
+
+def _watch_ranges(module: TorchTransformer) -> list[Tensor]:
+    """A list to which each forward pass adds how far its activations lie outside what eight bits hold.
+
+    Scores are kept above 0 too. Softmax ignores a shift of them, but the fixed-point table of exponentials
+    is coarse below 0.
+    """
+    excesses: list[Tensor] = []
+
+    def keep(x: Tensor, least: float = -_RANGE) -> None:
+        excesses.append((x - x.detach().clamp(least, _RANGE)).square().mean())
+
+    def before_attention(attention: nn.Module, arguments: tuple[Tensor, Tensor]) -> None:
+        assert isinstance(attention, SelfAttention)
+        for layer, _ in attention.groups():
+            q, k, v = (
+                torch.einsum("wpi,hoi->whpo", arguments[0], w) + b[:, None] for w, b in projections(layer)
+            )
+            q = q / math.sqrt(layer.head_dim)
+            keep(torch.cat([q, k, v], dim=3))
+            keep(q @ k.mT, 0)
+
+    for part in module.modules():
+        if isinstance(part, SelfAttention):
+            part.register_forward_pre_hook(before_attention)
+        # The read-out may saturate, since only its sign counts.
+        if isinstance(part, Block | SelfAttention | nn.Linear) and part is not module.readout:
+            part.register_forward_hook(lambda _part, _arguments, result: keep(result))
+    return excesses
