@@ -62,8 +62,8 @@ def extract(network: Network, deadline: Deadline, progress: Progress = lambda _:
     refuse_infinite(network)
     if needs_quantising(network):
         raise UnsupportedError(
-            f"this network runs in {network.numbers} arithmetic, and only a fixed-point one has an exact formula. "
-            "Quantise it first, with `kamp quantize` (net.quantize() in Python)."
+            f"this network runs in {network.numbers} arithmetic, and only a fixed-point one has an "
+            "exact formula. Quantise it first, with `kamp quantize` (net.quantize() in Python)."
         )
     if is_unique_hard(network):
         from .uhat_to_ltl import extract as method

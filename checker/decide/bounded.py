@@ -26,7 +26,10 @@ def search(question: Question) -> Outcome:
             n += 1
     except LimitError as error:
         return Outcome(None, False, n - 1, str(error))
-    reason = f"the search stops at length {question.max_length}"
+    reason = (
+        f"the search stops at length {question.max_length}. "
+        "Raise that with --max-length (max_length= in Python)"
+    )
     return Outcome(None, False, n - 1, reason)
 
 

@@ -23,7 +23,7 @@ output_option = click.option("-o", "--output", required=True, metavar="MODEL", h
 
 
 def running_model(function: Callback) -> Callback:
-    """Declare a MODEL argument with the options that say how it runs. The command receives a `Transformer`."""
+    """Declare a MODEL, and the options that say how it runs. The command receives a `Transformer`."""
 
     @wraps(function)
     def with_model(

@@ -10,7 +10,8 @@ from .document import printable
 _WIDEST_WITH_TEXT = 32
 
 HEATMAP_STYLE = """
-.kamp-fold { display: inline-block; vertical-align: top; max-width: 100%; overflow-x: auto; margin: 0 2em 1em 0 }
+.kamp-fold { display: inline-block; vertical-align: top; max-width: 100%; overflow-x: auto;
+  margin: 0 2em 1em 0 }
 .kamp-fold summary { cursor: pointer; margin-bottom: .3em }
 .kamp-fold table { border-collapse: collapse; font: .8em ui-monospace, monospace; color: inherit }
 .kamp-fold table tbody tr { background: none }

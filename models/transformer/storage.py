@@ -109,7 +109,7 @@ def _header(name: str, metadata: dict[str, str]) -> dict[str, Any]:
     header = _typed(json.loads(metadata["kamp"]), dict)
     if _typed(header["version"], int) != VERSION:
         raise FileError(
-            f"{name} has format version {header['version']}, and this kamp reads version {VERSION}. Update kamp."
+            f"{name} has format version {header['version']}, and this kamp reads {VERSION}. Update kamp."
         )
     return header
 
