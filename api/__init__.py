@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .checker.decide.answer import Answer
     from .checker.explain.explanation import Explanation
     from .models.automata.automaton import Automaton
-    from .networks import extract, verify
+    from .networks import extract, train, verify
     from .transformer import Transformer, load_model
 
 __version__ = "0.1.0"
@@ -54,6 +54,7 @@ __all__ = [
     "extract",
     "load",
     "load_model",
+    "train",
     "verify",
 ]
 
@@ -64,6 +65,7 @@ _LAZY = {
     "Transformer": ".transformer",
     "load_model": ".transformer",
     "extract": ".networks",
+    "train": ".networks",
     "verify": ".networks",
 }
 """Names whose modules load when they are first used, so that checking a word starts quickly."""

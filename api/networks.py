@@ -60,3 +60,42 @@ def verify(
     return verify(
         network, sentence, bits, least, max(least, MAX_LENGTH), Deadline(timeout), progress or _quiet
     )
+
+
+def train(
+    language: Language | str,
+    *,
+    layers: int = 1,
+    width: int = 8,
+    heads: int = 1,
+    value_width: int = 1,
+    masked: bool = False,
+    period: int = 1,
+    norm: bool = False,
+    max_length: int = 20,
+    steps: int = 400,
+    seed: int = 0,
+    progress: Callable[[int, int, float], None] | None = None,
+) -> Transformer:
+    """A small softmax network, fitted to words of the language up to `max_length`. It needs PyTorch.
+
+    `masked` makes it causal, it sees positions modulo `period`, and `norm` adds layer norms. `progress` is
+    given the step, the number of steps and the loss.
+    """
+    from .translate.pytorch.train import train
+
+    network = train(
+        sentence_of(language),
+        layers=layers,
+        width=width,
+        heads=heads,
+        value_width=value_width,
+        masked=masked,
+        period=period,
+        norm=norm,
+        max_length=max_length,
+        steps=steps,
+        seed=seed,
+        progress=progress or _quiet,
+    )
+    return Transformer(network)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from .models.transformer import forward, storage
 from .models.transformer.network import Network
 
 if TYPE_CHECKING:
+    from .models.transformer.disagreement import Disagreement
     from .models.transformer.inspection import Inspection
 
 
@@ -66,6 +68,11 @@ class Transformer(Recogniser):
         return None if self._run.unchecked else self.lengths.get(self.numbers, -1)
 
     @property
+    def notes(self) -> Mapping[str, str]:
+        """Where it came from, such as its formula or its accuracy in training. No verdict depends on them."""
+        return dict(self._network.notes)
+
+    @property
     def _reader(self) -> Sentence:
         return self._network.inputs.reader
 
@@ -100,6 +107,24 @@ class Transformer(Recogniser):
         from .models.transformer.inspection import Inspection
 
         return Inspection(self._network, self._run, None if word is None else read_word(word, self._reader))
+
+    def quantize(self, bits: int = 8, fraction: int | None = None) -> Transformer:
+        """The same architecture in fixed-point arithmetic, with `fraction` of the bits after the point.
+
+        Its `notes` say how often it differs from this one on a sample of words, as `disagreement` does.
+        """
+        from .models.transformer.disagreement import disagreement
+        from .models.transformer.quantize import quantize
+
+        network = quantize(self._network, bits, fraction)
+        notes = {**network.notes, "disagreement": str(disagreement(self._network, network))}
+        return Transformer(replace(network, notes=notes))
+
+    def disagreement(self, other: Transformer, *, seed: int = 0) -> Disagreement:
+        """On a sample of words: how many were `tried`, how many are `differing`, and a shortest such `word`."""
+        from .models.transformer.disagreement import disagreement
+
+        return disagreement(self._network, network_of(other), seed)
 
     def to_torch(self) -> Any:
         """A softmax network as a module of stock `torch.nn` layers, with its tokeniser."""

@@ -68,6 +68,6 @@ def _without_counting(sentence: Sentence, target: str) -> Sentence:
         sentence.formula,
     )
     raise UnsupportedError(
-        f"the target {target} takes temporal formulas, and `{abbreviate(culprit)}` is of "
-        f"{TITLES[sentence.logic]}, which can count. Use the target {' or '.join(_CONSTRUCTIONS[sentence.logic][1])}."
+        f"the target {target} takes temporal formulas, and `{abbreviate(culprit)}` "
+        f"is of {TITLES[sentence.logic]}. Use the target {' or '.join(_CONSTRUCTIONS[sentence.logic][1])}."
     )

@@ -15,8 +15,13 @@ COMMANDS = {
     "compile": "models",
     "run": "models",
     "inspect": "models",
+    "train": "extraction",
+    "quantize": "extraction",
     "extract": "extraction",
     "verify": "extraction",
+    "validate": "validate",
+    "dataset": "dataset",
+    "circuit": "circuit",
     "test": "definitions",
     "catalog": "definitions",
 }

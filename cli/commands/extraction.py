@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from inspect import signature
 from typing import Any
 
 import click
@@ -9,14 +10,65 @@ import click
 from ... import networks
 from ...language import Language
 from ...logics.sentence import TITLES
+from ...models.transformer.network import MAX_BITS
 from ...transformer import load_model
-from ..options import Command, json_option, languages, timeout_option
+from ..options import Command, Decorator, json_option, languages, timeout_option
 from ..output import Status
 from ..progress import bar
+from .models import output_option, write_model
 from .questions import print_answer
 from .show import print_language, style_options
 
-_BITS = click.IntRange(2, 16)
+_BITS = click.IntRange(2, MAX_BITS)
+
+
+def _setting(name: str, text: str) -> Decorator:
+    """An option of `train`, with the default that it has in Python."""
+    default = signature(networks.train).parameters[name].default
+    flag = "--" + name.replace("_", "-")
+    if isinstance(default, bool):
+        return click.option(flag, is_flag=True, help=text)
+    return click.option(flag, type=int, default=default, show_default=True, metavar="N", help=text)
+
+
+@click.command(cls=Command)
+@languages("lang")
+@output_option
+@_setting("layers", "Layers of attention and feed-forward.")
+@_setting("width", "Coordinates of the residual stream.")
+@_setting("heads", "Heads in a layer.")
+@_setting("value_width", "Numbers that a head passes on. Few keep the formula small.")
+@_setting("masked", "Let a position see only the earlier ones, and read out at the last.")
+@_setting("period", "Let it see positions modulo this.")
+@_setting("norm", "Put a layer norm before each sublayer.")
+@_setting("max_length", "The longest word to train on.")
+@_setting("steps", "Steps of the optimiser.")
+@_setting("seed", "The same seed gives the same network.")
+@json_option
+def train(lang: Language, output: str, as_json: bool, **settings: Any) -> None:
+    """Train a small softmax transformer on a language.
+
+    \b
+    kamp train '#a > #b' -o trained.safetensors
+    """
+    with bar("drawing words") as show:
+        model = networks.train(lang, progress=lambda k, n, loss: show(f"loss {loss:.4f}", k, n), **settings)
+    write_model(model, output, as_json, shown=("accuracy",))
+
+
+@click.command(cls=Command)
+@click.argument("model")
+@output_option
+@click.option("--bits", type=_BITS, default=8, show_default=True, help="Bits of each number.")
+@click.option("--fraction", type=click.IntRange(0), metavar="N", help="Bits after the point.  [the best]")
+@json_option
+def quantize(model: str, output: str, bits: int, fraction: int | None, as_json: bool) -> None:
+    """Turn a transformer into a fixed-point one, which has an exact formula.
+
+    \b
+    kamp quantize trained.safetensors -o quantised.safetensors
+    """
+    write_model(load_model(model).quantize(bits, fraction), output, as_json, shown=("disagreement",))
 
 
 @click.command(cls=Command)

@@ -44,14 +44,17 @@ def running_model(function: Callback) -> Callback:
     )(with_model)
 
 
-def write_model(model: Transformer, path: str, as_json: bool, **more: object) -> None:
+def write_model(model: Transformer, path: str, as_json: bool, shown: tuple[str, ...] = ()) -> None:
+    """Save it, and say what it is. `shown` names notes to print."""
     model.save(path)
     network = network_of(model)
     if as_json:
-        say_json(file=path, **summary.facts(network), **more)
+        say_json(file=path, **summary.facts(network))
     else:
         say(f"{path}: depth {model.depth}, width {model.width}, heads {model.heads}")
         say(f"runs in {summary.guarantee(network)}")
+        for key in shown:
+            say(f"{key}: {model.notes[key]}")
 
 
 @click.command("compile", cls=Command)
