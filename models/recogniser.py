@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..logics.common import TRUE, compare, linear
+from ..logics.common import TRUE, compare, conjoin, linear
 from ..logics.sentence import Sentence
-from ..logics.temporal import Field
+from ..logics.temporal import Field, Letter
 from ..logics.words.batch import Batch, Bools
 from ..logics.words.reading import read_word, read_words
 
@@ -38,5 +38,6 @@ class Recogniser(ABC):
 def reader(letters: Sequence[str], props: bool = False, fields: Sequence[str] = ()) -> Sentence:
     """For words over these letters, or over their sets, or for series with these numeric fields."""
     if fields:
-        return Sentence("ltltl", compare(linear(*map(Field, fields)), ">", 0), tuple(letters), True)
+        columns = [compare(linear(*map(Field, fields)), ">", 0), *map(Letter, letters)]
+        return Sentence("ltltl", conjoin(columns), tuple(letters), True)
     return Sentence("ltl", TRUE, tuple(letters), props)
