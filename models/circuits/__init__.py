@@ -1,0 +1,1 @@
+"""Boolean and threshold circuits: what they are, how they are built, run, written and drawn."""

@@ -1,0 +1,150 @@
+"""A Boolean or threshold circuit with one output (Definitions 3.4 to 3.7 of the thesis)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...logics.errors import UsageError, WordError
+from ...logics.limits import Limits
+from ...logics.sentence import Sentence
+from ...logics.words.batch import Batch, Bools
+from ...logics.words.reading import read_word
+from ..recogniser import Recogniser
+from . import drawing, serialization
+from .encoding import Encoding
+from .evaluate import Schedule
+from .gates import THRESHOLDS, Nodes, inputs_first, levels, with_thresholds
+
+
+@dataclass(frozen=True, repr=False)
+class Circuit(Recogniser):
+    """Comes from `Circuit.parse`, `Language.circuit` or `Transformer.circuit`.
+
+    `accepts` takes a word of the circuit's `length`, and `evaluate` takes the bits that `encode` makes of
+    it. The words of a parsed circuit are its bit strings. Circuits are equal if their nodes are.
+    """
+
+    nodes: Nodes
+    _encoding: Encoding = field(compare=False)
+    _limits: Limits = field(default=Limits(), compare=False)
+
+    @classmethod
+    def parse(cls, text: str) -> Circuit:
+        """Read either serialisation, such as `X X NOT &1 OR & &11` or `X X <= 0 &1 >= 1 0 & &11`."""
+        if not isinstance(text, str):
+            raise UsageError(f"expected the text of a circuit, not {type(text).__name__}")
+        return from_nodes(serialization.read(text))
+
+    @property
+    def length(self) -> int:
+        """Of the words that it reads."""
+        return self._encoding.length
+
+    @property
+    def inputs(self) -> int:
+        return self._encoding.inputs
+
+    @property
+    def input_names(self) -> list[str]:
+        """What each input bit says of the word."""
+        return self._encoding.names()
+
+    @property
+    def size(self) -> int:
+        """The number of nodes that are not inputs."""
+        return len(self.nodes) - self.inputs
+
+    @cached_property
+    def wires(self) -> int:
+        return sum(len(gate.arguments) for gate in self.nodes)
+
+    @cached_property
+    def depth(self) -> int:
+        """The number of edges on a longest path."""
+        return max(levels(self.nodes))
+
+    @cached_property
+    def is_boolean(self) -> bool:
+        """Whether every gate is NOT, AND or OR."""
+        return not any(gate.kind in THRESHOLDS for gate in self.nodes)
+
+    def encode(self, word: object) -> str:
+        """The input bits that stand for the word, as a string of 0s and 1s."""
+        [bits] = self._encoding.encode(read_word(word, self._reader))
+        return "".join("01"[bit] for bit in bits.tolist())
+
+    def evaluate(self, bits: object) -> bool:
+        """The output on a string or a sequence of 0s and 1s."""
+        return bool(self.evaluate_many([bits])[0])
+
+    def evaluate_many(self, rows: Iterable[object]) -> Bools:
+        """The output on each of many inputs, which may be the rows of an array."""
+        if isinstance(rows, str) or not isinstance(rows, Iterable):
+            raise WordError(f"expected a list of inputs, not one {type(rows).__name__}")
+        if isinstance(rows, np.ndarray) and rows.ndim == 2:
+            return self._schedule.run(_checked(rows, self.inputs))
+        parts = [_checked(_as_row(row), self.inputs) for row in rows]
+        return self._schedule.run(np.concatenate([np.zeros((0, self.inputs), np.bool_), *parts]))
+
+    def to_threshold(self) -> Circuit:
+        """The same function with only ≥ and ≤ gates."""
+        return replace(self, nodes=with_thresholds(self.nodes))
+
+    def prefix_form(self) -> Circuit:
+        """The same function with all inputs before all gates."""
+        return replace(self, nodes=inputs_first(self.nodes))
+
+    def serialize(self, *, unicode: bool = False) -> str:
+        """The Boolean serialisation if `is_boolean`, and otherwise that of `to_threshold()`."""
+        nodes = self.nodes if self.is_boolean else with_thresholds(self.nodes)
+        return serialization.write(nodes, unicode, self._limits)
+
+    def to_dot(self) -> str:
+        """A drawing, for Graphviz."""
+        plain = self._encoding == Encoding.of_bits(self.inputs)
+        return drawing.to_dot(
+            self.nodes, [f"x{k}" for k in range(self.inputs)] if plain else self.input_names
+        )
+
+    def __repr__(self) -> str:
+        kind = "Boolean" if self.is_boolean else "threshold"
+        return f"<{kind} circuit: inputs {self.inputs}, size {self.size}, depth {self.depth}>"
+
+    @cached_property
+    def _schedule(self) -> Schedule:
+        return Schedule(self.nodes)
+
+    @property
+    def _reader(self) -> Sentence:
+        return self._encoding.reader
+
+    def _verdicts(self, batch: Batch) -> Bools:
+        return self._schedule.run(self._encoding.encode(batch))
+
+
+def from_nodes(nodes: Nodes, limits: Limits | None = None) -> Circuit:
+    """A circuit whose words are bit strings."""
+    return Circuit(nodes, Encoding.of_bits(sum(gate.kind == "X" for gate in nodes)), limits or Limits())
+
+
+def _as_row(bits: object) -> np.ndarray:
+    if isinstance(bits, str):
+        bits = [{"0": 0, "1": 1}.get(symbol, symbol) for symbol in "".join(bits.split())]
+    if not isinstance(bits, list | tuple) and not (isinstance(bits, np.ndarray) and bits.ndim == 1):
+        raise WordError(f"an input is a string or a list of 0s and 1s, not {type(bits).__name__}")
+    numbers = (bit if isinstance(bit, int | float | np.number | np.bool_) else str(bit) for bit in bits)
+    return np.fromiter(numbers, object)[None]
+
+
+def _checked(rows: np.ndarray, inputs: int) -> Bools:
+    ones: Bools = rows == 1
+    if (faulty := ~ones & (rows != 0)).any():
+        row, k = np.argwhere(faulty)[0]
+        raise WordError(f"input bit {k} must be 0 or 1, not {rows.item(row, k)!r:.40}")
+    if rows.shape[1] != inputs:
+        raise WordError(f"this circuit has {inputs} input bit{'s' * (inputs != 1)}, not {rows.shape[1]}")
+    return ones

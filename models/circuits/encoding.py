@@ -1,0 +1,139 @@
+"""How the words of one length become input bits."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from ...logics.errors import UsageError, WordError, whole_number
+from ...logics.graph import find
+from ...logics.sentence import Sentence
+from ...logics.temporal import TextCompare
+from ...logics.words.batch import Batch, Bools
+from ..recogniser import reader
+
+MAX_BITS = 4096
+
+
+class Digit(NamedTuple):
+    """The bit of a numeric field that is worth 2^place, or minus that if it is the sign."""
+
+    field: str
+    place: int
+
+
+class Text(NamedTuple):
+    """A text field has this value."""
+
+    field: str
+    text: str
+
+
+Slot: TypeAlias = str | Digit | Text
+"""What one bit of a position says. A string is a letter, a proposition or a Boolean column."""
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """The positions follow one another, each with a bit for each of `slots`.
+
+    `reader` gives the letters and the fields. Numbers are in two's complement with `bits` bits.
+    """
+
+    reader: Sentence
+    length: int
+    bits: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.bits is None and self.reader.numeric_fields:
+            raise UsageError("a circuit reads integers of a fixed width: give --bits (bits= in Python)")
+        if self.bits is not None and not self.reader.numeric_fields:
+            raise UsageError("bits is the width of the numbers in a series, and no number is read here")
+        if self.bits is not None:
+            whole_number(self.bits, "bits", 1, MAX_BITS)
+
+    @classmethod
+    def of_bits(cls, length: int) -> Encoding:
+        """Words over 0 and 1, which are their own bits."""
+        return cls(reader(("0", "1")), length)
+
+    @property
+    def one_letter(self) -> bool:
+        """Whether exactly one letter holds at each position."""
+        return not self.reader.props and self.reader.logic != "ltltl"
+
+    @cached_property
+    def slots(self) -> tuple[Slot, ...]:
+        """The letters, the numbers from their signs down, and the texts. Two letters share one bit."""
+        letters = self.reader.letters
+        if self.one_letter and len(letters) == 2:
+            return (max(letters),)
+        places = range(self.bits or 0)[::-1]
+        digits = (Digit(field, place) for field in self.reader.numeric_fields for place in places)
+        texts = (Text(node.name, node.text) for node in find(self.reader.formula, TextCompare))
+        return (*letters, *digits, *dict.fromkeys(texts))
+
+    @property
+    def inputs(self) -> int:
+        return self.length * len(self.slots)
+
+    def names(self) -> list[str]:
+        """What each input bit says."""
+        return [_name(slot, i) for i in range(self.length) for slot in self.slots]
+
+    def encode(self, batch: Batch) -> Bools:
+        """A row of bits for each word."""
+        if (other := batch.lengths != self.length).any():
+            raise WordError(
+                f"this circuit reads words of length {self.length}, not {batch.lengths[other.argmax()]}"
+            )
+        bits = np.zeros((batch.size, len(self.slots)), np.bool_)
+        if batch.size:
+            self._check_letters(batch)
+            numbers = {field: self._integers(batch, field) for field in self.reader.numeric_fields}
+            for k, slot in enumerate(self.slots):
+                match slot:
+                    case Digit(field, place):
+                        bits[:, k] = numbers[field] >> place & 1
+                    case Text(field, text):
+                        bits[:, k] = batch.text_equals(field, text)
+                    case str():
+                        bits[:, k] = batch.holds(slot)
+        return bits.reshape(len(batch), self.inputs)
+
+    def _check_letters(self, batch: Batch) -> None:
+        if self.one_letter:
+            faulty = sum(map(batch.holds, self.reader.letters), np.zeros(batch.size, np.int64)) != 1
+            if faulty.any():
+                raise WordError(
+                    f"position {batch.index[faulty.argmax()]}: this circuit reads exactly one letter "
+                    f"a position, out of {', '.join(self.reader.letters[:30])}"
+                )
+
+    def _integers(self, batch: Batch, field: str) -> np.ndarray:
+        assert self.bits is not None
+        half = 1 << self.bits - 1
+        values = []
+        for k, (above, below) in enumerate(batch.numbers(field).ratios()):
+            value, rest = divmod(above, below)
+            if rest or not -half <= value < half:
+                raise WordError(
+                    f"position {batch.index[k]}: {field} is {Fraction(above, below)}, but this circuit reads "
+                    f"integers of {self.bits} bits, from -2^{self.bits - 1} to 2^{self.bits - 1} - 1"
+                )
+            values.append(value)
+        return np.array(values, np.int64 if self.bits <= 64 else object)
+
+
+def _name(slot: Slot, i: int) -> str:
+    match slot:
+        case Digit(field, place):
+            return f"{field}[{i}] bit {place}"
+        case Text(field, text):
+            return f'{field}[{i}] = "{text}"'
+        case str():
+            return f"{slot}[{i}]"
