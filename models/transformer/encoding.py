@@ -139,5 +139,23 @@ class Digit(Feature):
         return f"digit {self.place}" + f"^{self.power}" * (self.power > 1)
 
 
-FEATURES: dict[str, type[Feature]] = {"power": Power, "holds": Holds, "at": At, "digit": Digit}
+@dataclass(frozen=True)
+class Doubling(Feature):
+    """2^p, or n + 1 if that is less."""
+
+    def values(self, layout: Layout) -> Ratios:
+        exponents = np.minimum(np.arange(layout.size), layout.n.bit_length())
+        return Ratios(np.minimum(2**exponents, layout.n + 1)[None])
+
+    def __str__(self) -> str:
+        return "min(2^p, n+1)"
+
+
+FEATURES: dict[str, type[Feature]] = {
+    "power": Power,
+    "holds": Holds,
+    "at": At,
+    "digit": Digit,
+    "doubling": Doubling,
+}
 """By their names in a model file. A field is an integer, a tuple of integers or a predicate."""
