@@ -1,0 +1,74 @@
+"""Data sets for training and testing recognisers of a language."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Mapping
+from os import PathLike
+from typing import Any
+
+from . import __version__
+from .checker.datasets import files
+from .checker.datasets.build import build
+from .checker.datasets.plan import BIN_WIDTH, HARD, SPLITS, Plan, read_splits
+from .language import Language, sentence_of
+from .logics.deadline import Deadline
+from .logics.errors import KampWarning, whole_number
+from .logics.files.writing import writing_folder
+
+
+def dataset(
+    language: Language | str,
+    folder: str | PathLike[str],
+    *,
+    splits: Mapping[str, tuple[int, int, int]] | None = None,
+    seed: int = 0,
+    bin_width: int = BIN_WIDTH,
+    hard: float = HARD,
+    repeats: bool = False,
+    prefix_labels: bool = False,
+    next_tokens: bool | None = None,
+    overwrite: bool = False,
+    timeout: float | None = None,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> dict[str, Any]:
+    """Write labelled splits, balanced in each bin of lengths and with no word in two. Returns the manifest.
+
+    `splits` maps each name to (size, shortest length, longest length). `hard` is the share of the rejected
+    words that are one edit from an accepted one. Where words run out there is a `KampWarning`, and the bin
+    is smaller, or with `repeats` is filled with the same words again. Legal next tokens are given where
+    they can be decided; `next_tokens=True` insists on them. `overwrite` replaces only a kamp data set.
+    `progress` is given a text, the steps done and their total.
+    """
+    sentence, deadline = sentence_of(language), Deadline(timeout)
+    plan = Plan(
+        read_splits(SPLITS if splits is None else splits),
+        whole_number(seed, "seed"),
+        whole_number(bin_width, "bin_width", 1),
+        hard,
+        bool(repeats),
+    )
+    manifest: dict[str, Any] = {
+        "format": files.FORMAT,
+        "version": 1,
+        "kamp": __version__,
+        "formula": str(Language(sentence)),
+        "seed": plan.seed,
+        "bin_width": plan.bin_width,
+        "hard": plan.hard,
+        "repeats": plan.repeats,
+    }
+    with writing_folder(folder, lambda: files.check_replaceable(folder, overwrite)) as draft:
+        manifest |= build(
+            sentence,
+            plan,
+            draft,
+            prefixes=bool(prefix_labels),
+            next_tokens=next_tokens,
+            deadline=deadline,
+            progress=progress or (lambda *_: None),
+        )
+        files.write_manifest(draft, manifest)
+    for warning in manifest["warnings"]:
+        warnings.warn(warning, KampWarning, stacklevel=2)
+    return manifest

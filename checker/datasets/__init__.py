@@ -1,0 +1,1 @@
+"""Labelled data sets of a language: balanced splits, their annotations, and their files."""
