@@ -1,0 +1,1 @@
+"""Running a fixed-point network on all vectors of counts at once."""

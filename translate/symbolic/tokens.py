@@ -1,0 +1,97 @@
+"""The finitely many input vectors of a network, and the refusal of one that has no such list."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...logics.errors import LimitError, UnsupportedError
+from ...logics.limits import Limits
+from ...logics.predicates import Periodic
+from ...models.transformer.encoding import At, Feature, Holds, Power
+from ...models.transformer.fixed import Fixed
+from ...models.transformer.inputs import Inputs
+from ...models.transformer.network import Network
+from ...models.transformer.ratios import Array, Ratios
+from .intervals import IntervalRules
+
+MAX_TOKENS = 4096
+
+
+def refusal(reason: str) -> UnsupportedError:
+    return UnsupportedError(
+        f"this model cannot be read back as a formula: {reason}. "
+        "Use validate to compare it with a language on many words."
+    )
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The embedding of each marker that there is, and of each letter at each position modulo `period`.
+
+    Letters that the network cannot tell apart are one of `groups`. `letters` is by group and residue.
+    """
+
+    groups: tuple[tuple[str, ...], ...]
+    period: int
+    letters: Array
+    start: Array | None
+    end: Array | None
+
+
+def rules_of(network: Network) -> IntervalRules:
+    if network.fixed is None or network.numbers != "fixed":
+        raise refusal(f"it computes in {network.numbers} numbers, and must be quantised first")
+    return IntervalRules(network.fixed)
+
+
+def tokens_of(network: Network) -> Tokens:
+    """From the forward pass's own embedding of the words that repeat one letter for one period."""
+    inputs = network.inputs
+    if inputs.fields:
+        raise refusal("it reads rational numbers, which no formula over letters can")
+    if inputs.props:
+        raise refusal("it reads sets of propositions, and only single letters are covered")
+    if inputs.padding:
+        raise refusal("it pads the word with blanks, whose number is not linear in the counts of letters")
+    if not inputs.letters:
+        raise refusal("it has no letters")
+    columns = set(network.embedding.columns.tolist())
+    used = (
+        f for k, f in enumerate(inputs.features, len(inputs.names) - len(inputs.features)) if k in columns
+    )
+    period, size = math.lcm(*(_period(feature, inputs) for feature in used)), len(inputs.letters)
+    if period * size > MAX_TOKENS:
+        raise LimitError(
+            f"extraction takes at most {MAX_TOKENS:,} pairs of a letter and a position's residue"
+        )
+    layout = inputs.layout(period, Limits())
+    data = [Ratios(np.repeat(row, period)) for row in np.eye(size, dtype=np.int64)]
+    numbers = Fixed(network, size, layout)
+    x = numbers.apply(network.embedding, numbers.read(inputs.vectors(data, np.arange(size) * period, layout)))
+    letters = x[:, layout.start : layout.start + period]
+    alike: dict[bytes, list[int]] = {}
+    for k, rows in enumerate(letters):
+        alike.setdefault(rows.tobytes(), []).append(k)
+    return Tokens(
+        tuple(tuple(inputs.letters[k] for k in group) for group in alike.values()),
+        period,
+        letters[[group[0] for group in alike.values()]],
+        x[0, 0] if inputs.start else None,
+        x[0, -1] if inputs.end else None,
+    )
+
+
+def _period(feature: Feature, inputs: Inputs) -> int:
+    match feature:
+        case Holds(Periodic(modulus)):
+            return modulus
+        case Power(0, 0):
+            return 1
+        case At(0) if inputs.start:
+            return 1
+    raise refusal(
+        f"its positional feature {feature} is not periodic, so positions fall into no fixed classes"
+    )
