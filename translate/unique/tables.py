@@ -1,0 +1,81 @@
+"""A quantity with finitely many values, as a table of cases.
+
+The coordinates of a dense network come to share their cases, so that they act as one table of whole
+vectors. Those of a sparse network keep cases of their own, so that what is independent is never multiplied.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from .facts import Cases, Fact, Facts, too_large
+
+MAX_CASES = 200_000
+_FEW = 32
+"""A table that has just grown is merged if it has at most so many values."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The quantity is `values[k]` where `cases[k]` holds."""
+
+    cases: Cases
+    values: list[Any]
+
+    def map(self, function: Callable[[Any], Any]) -> Table:
+        return Table(self.cases, [function(value) for value in self.values])
+
+    def items(self) -> Iterable[tuple[Any, Fact]]:
+        return zip(self.values, self.cases, strict=True)
+
+
+class Tables:
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self._crossed: dict[tuple[Cases, Cases, Fact], tuple[Cases, list[tuple[int, int]]]] = {}
+
+    def constant(self, value: object) -> Table:
+        return Table((self.facts.true,), [value])
+
+    def merged(self, table: Table, most: int = MAX_CASES) -> Table:
+        """With one case for each value, if there are at most so many values."""
+        groups: dict[Any, list[Fact]] = {}
+        for value, case in table.items():
+            groups.setdefault(value, []).append(case)
+        if len(groups) > most or len(groups) == len(table.cases):
+            return table
+        return Table(tuple(map(self.facts.any, groups.values())), list(groups))
+
+    def combine(self, function: Callable[[Any, Any], Any], left: Table, right: Table) -> Table:
+        self.facts.deadline.check()
+        if left.cases is right.cases:
+            return Table(left.cases, list(map(function, left.values, right.values)))
+        cases, pairs = self._cross(left.cases, right.cases)
+        table = Table(cases, [function(left.values[i], right.values[j]) for i, j in pairs])
+        return self.merged(table, _FEW) if len(cases) > max(len(left.cases), len(right.cases)) else table
+
+    def joint(self, tables: Iterable[Table]) -> Table:
+        """The tuples of values that may occur together, each once."""
+        result = self.constant(())
+        for table in tables:
+            result = self.combine(lambda values, value: (*values, value), result, table)
+        return self.merged(result)
+
+    def _cross(self, left: Cases, right: Cases) -> tuple[Cases, list[tuple[int, int]]]:
+        """The common refinement, and for each of its cases the two that it lies in."""
+        facts = self.facts
+        key = left, right, facts.possible
+        if key not in self._crossed:
+            swapped = len(left) < len(right)
+            many, few = (right, left) if swapped else (left, right)
+            pairs = list(islice(facts.meetings(many, few), MAX_CASES + 1))
+            if len(pairs) > MAX_CASES:
+                raise too_large("cases in one table of activations", MAX_CASES)
+            unchanged = [i for i, _ in pairs] == list(range(len(many)))
+            pairs = [(j, i) for i, j in pairs] if swapped else pairs
+            cases = many if unchanged else tuple(facts.both(left[i], right[j]) for i, j in pairs)
+            self._crossed[key] = cases, pairs
+        return self._crossed[key]
