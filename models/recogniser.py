@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..logics.common import TRUE, compare, conjoin, linear
+from ..logics.common import compare, conjoin, linear
 from ..logics.sentence import Sentence
 from ..logics.temporal import Field, Letter
 from ..logics.words.batch import Batch, Bools
@@ -40,4 +40,4 @@ def reader(letters: Sequence[str], props: bool = False, fields: Sequence[str] = 
     if fields:
         columns = [compare(linear(*map(Field, fields)), ">", 0), *map(Letter, letters)]
         return Sentence("ltltl", conjoin(columns), tuple(letters), True)
-    return Sentence("ltl", TRUE, tuple(letters), props)
+    return Sentence("ltl", conjoin(map(Letter, letters)), tuple(letters), props)
