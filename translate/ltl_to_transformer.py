@@ -46,7 +46,8 @@ def translate(sentence: Sentence, target: Target, max_length: int | None) -> Net
 
     def labelled(node: Formula, value: Callable[[Node], Signal]) -> Signal:
         bit = b.label(_bit(moves, node, value), abbreviate(node))
-        b.label(1 - bit, abbreviate(negate(node)))  # Of G and the other duals, the stream holds the negation.
+        if bit.constant:  # Of G and the other duals, the stream holds the negation.
+            b.label(1 - bit, abbreviate(negate(node)))
         return bit
 
     verdict = fold(sentence.formula, labelled, t.subformulas)
@@ -139,6 +140,6 @@ def _require_fit(node: Node, target: Target) -> None:
             pass
     if target == "masked-uhat" and steps > MAX_MASKED_STEPS:
         raise LimitError(
-            f"`{abbreviate(node)}` looks more than {MAX_MASKED_STEPS:,} positions away, and masked-uhat needs "
-            "a layer for each. Use the target uhat, where distance costs nothing."
+            f"`{abbreviate(node)}` looks more than {MAX_MASKED_STEPS:,} positions away, and masked-uhat "
+            "needs a layer for each. Use the target uhat, where distance costs nothing."
         )

@@ -6,9 +6,6 @@ are broken, and the same weights serve unique hard attention, average hard atten
 
 from __future__ import annotations
 
-import math
-from fractions import Fraction
-
 from ...logics.errors import LimitError
 from ...logics.predicates import First, Last
 from ...models.transformer.encoding import Holds, Power
@@ -16,9 +13,8 @@ from ...models.transformer.network import Kind, NumberType
 from .builder import Builder, Score
 from .gadgets import all_of, clamp, nearest, relu
 from .moves import ALWAYS, Moves, Way
-from .signal import Number, Operand, Signal, signal
-
-_PRECISION: dict[NumberType, int] = {"float64": 53, "float32": 24}
+from .rounding import float_lengths
+from .signal import Operand, Signal, signal
 
 _SHARPNESS = 2**10
 """e^−1024 is 0 even in float64, so softmax weighs the best position by exactly 1. Scaling by it is exact."""
@@ -41,13 +37,13 @@ class IndexedMoves(Moves):
     def _pick(self, value: Signal, score: Score) -> Signal:
         return self.b.attend(value, score, self._kind) if value.terms else value
 
-    def _nearest_set(self, bit: Signal, offset: Number) -> Score:
-        """Highest at the set bit nearest to i + offset + ¼, if there is any. 2·offset is an integer.
+    def _nearest_set(self, bit: Signal, halves: int) -> Score:
+        """Highest at the set bit nearest to i + halves/2 + ¼, if there is any.
 
         The quarter rules out ties. The penalty for a clear bit exceeds the range of the rest of the score.
         """
-        self._reach = max(self._reach, math.ceil(abs(offset)))
-        slope = 4 * offset + 1
+        self._reach = max(self._reach, (abs(halves) + 1) // 2)
+        slope = 2 * halves + 1
         penalty = 2 * self._size(2) + abs(slope) * self._size(1)
         return [(4 * self._index + slope, self._index), (-2, self._square), (-penalty, 1 - bit)]
 
@@ -72,7 +68,7 @@ class IndexedMoves(Moves):
 
     def within(self, bit: Signal, way: Way, low: int, high: int) -> Signal:
         """If any set bit is in the window, then so is the one nearest its middle."""
-        score = self._nearest_set(bit, Fraction(way * (low + high), 2))
+        score = self._nearest_set(bit, way * (low + high))
         distance = (self._pick(self._index, score) - self._index) * way
         return self._provided(self._pick(bit, score), distance - low, high - low)
 
@@ -86,7 +82,7 @@ class IndexedMoves(Moves):
             return self._ever(goal, way)
         b, edge = self.b, self.edge(way)
         stop = 1 - all_of(b, [hold, 1 - goal, 1 - edge])
-        own, neighbours = self._nearest_set(stop, 0), self._nearest_set(stop, way)
+        own, neighbours = self._nearest_set(stop, 0), self._nearest_set(stop, 2 * way)
         c = self._pick(self._index, own)
         border = clamp(b, (self._pick(self._index, neighbours) - c) * way + edge)
         behind = clamp(b, (self._index - c) * way)
@@ -109,16 +105,15 @@ class IndexedMoves(Moves):
         weight = self._pick(end, [(value, end)])
         return weight if self._kind == "leftmost" else relu(self.b, 2 * weight - 1)
 
-    def _carried(self, numbers: NumberType) -> int:
-        """The greatest n for which no sum is rounded, in whatever order it is added up.
+    def _carried(self) -> dict[NumberType, int]:
+        """For each type of float, the greatest n for which no sum is rounded, in whatever order it is added.
 
         With offsets up to k, the terms of one sign in a score or a ReLU come to at most 4n² + (8k + 2)n.
         """
-        half = 4 * self._reach + 1
-        return (math.isqrt(half**2 + 4 * 2 ** _PRECISION[numbers]) - half) // 4
+        return float_lengths(lambda n: 4 * n * n + (8 * self._reach + 2) * n)
 
     def lengths(self) -> dict[NumberType, int | None]:
-        return {"exact": None} | {numbers: n for numbers in _PRECISION if (n := self._carried(numbers))}
+        return {"exact": None, **{numbers: n for numbers, n in self._carried().items() if n}}
 
 
 class SoftMoves(IndexedMoves):
@@ -146,10 +141,10 @@ class SoftMoves(IndexedMoves):
         return super().within(bit, way, low, min(high, self._max_length))
 
     def lengths(self) -> dict[NumberType, int | None]:
-        if self._max_length > (most := self._carried("float64")):
+        carried = self._carried()
+        if self._max_length > (most := carried["float64"]):
             raise LimitError(
                 f"with softmax, float64 carries this formula only up to length {most:,}. "
                 "Lower --max-length (max_length= in Python), or use the target uhat, which takes any length."
             )
-        fitting = (numbers for numbers in reversed(_PRECISION) if self._carried(numbers) >= self._max_length)
-        return dict.fromkeys(fitting, self._max_length)
+        return {numbers: self._max_length for numbers, n in carried.items() if n >= self._max_length}
