@@ -24,15 +24,20 @@ from .logics.errors import (
 if TYPE_CHECKING:
     from .checker.decide.answer import Answer
     from .checker.explain.explanation import Explanation
+    from .checker.validate.report import Report
+    from .datasets import dataset
     from .models.automata.automaton import Automaton
+    from .models.circuits.circuit import Circuit
     from .networks import extract, train, verify
     from .transformer import Transformer, load_model
+    from .validation import validate
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Answer",
     "Automaton",
+    "Circuit",
     "Explanation",
     "FileError",
     "FormulaError",
@@ -43,6 +48,7 @@ __all__ = [
     "LimitError",
     "ModelError",
     "ParseError",
+    "Report",
     "SortError",
     "Transformer",
     "UndecidedError",
@@ -50,11 +56,13 @@ __all__ = [
     "UnsupportedError",
     "UsageError",
     "WordError",
+    "dataset",
     "define",
     "extract",
     "load",
     "load_model",
     "train",
+    "validate",
     "verify",
 ]
 
@@ -66,6 +74,10 @@ _LAZY = {
     "load_model": ".transformer",
     "extract": ".networks",
     "train": ".networks",
+    "Circuit": ".models.circuits.circuit",
+    "Report": ".checker.validate.report",
+    "dataset": ".datasets",
+    "validate": ".validation",
     "verify": ".networks",
 }
 """Names whose modules load when they are first used, so that checking a word starts quickly."""

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from .checker.enumerate.route import Enumerator
     from .checker.explain.explanation import Explanation
     from .models.automata.automaton import Automaton
+    from .models.circuits.circuit import Circuit
     from .transformer import Transformer
 
 TIMEOUT = 30.0
@@ -200,6 +201,15 @@ class Language:
         from .translate.compile import compile_sentence
 
         return Transformer(compile_sentence(self._sentence, target, max_length))
+
+    def circuit(self, n: int, *, bits: int | None = None) -> Circuit:
+        """A circuit for the words of length n, whose depth does not grow with n.
+
+        LTLTL reads its fields as two's-complement integers of `bits` bits.
+        """
+        from .translate.formula_to_circuit import translate
+
+        return translate(self._sentence, n, bits)
 
     def show(self, style: Style = "ascii") -> str:
         """The formula as "ascii" or "unicode" text that `define` reads back, or as "latex"."""

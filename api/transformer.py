@@ -18,6 +18,7 @@ from .models.transformer import forward, storage
 from .models.transformer.network import Network
 
 if TYPE_CHECKING:
+    from .models.circuits.circuit import Circuit
     from .models.transformer.disagreement import Disagreement
     from .models.transformer.inspection import Inspection
 
@@ -121,10 +122,16 @@ class Transformer(Recogniser):
         return Transformer(replace(network, notes=notes))
 
     def disagreement(self, other: Transformer, *, seed: int = 0) -> Disagreement:
-        """On a sample of words: how many were `tried`, how many are `differing`, and a shortest such `word`."""
+        """On a sample: how many words were `tried`, how many are `differing`, and a shortest such `word`."""
         from .models.transformer.disagreement import disagreement
 
         return disagreement(self._network, network_of(other), seed)
+
+    def circuit(self, n: int) -> Circuit:
+        """A circuit that computes what these weights compute on the words of length n."""
+        from .translate.network_to_circuit import translate
+
+        return translate(self._network, n, self._run)
 
     def to_torch(self) -> Any:
         """A softmax network as a module of stock `torch.nn` layers, with its tokeniser."""
