@@ -6,13 +6,16 @@ They are made of `Constant`, `Not`, `And`, `Or`, `Iff` and `AtLeast` over three 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from ...logics.common import FALSE, TRUE, Constant, Formula, Not, Relation, conjoin, disjoin, negate
 
 Cell: TypeAlias = tuple[str, int]
 """A numeric field and a row."""
+
+_MOST_SUMS = 100_000
 
 
 class Holds(Formula):
@@ -73,11 +76,17 @@ class Tally(NamedTuple):
             weights[formula] = weights.get(formula, 0) + factor * weight
         return Tally(self.constant + factor * other.constant, weights)
 
-    def values(self) -> range:
-        """A range that holds every value it can take."""
+    def values(self) -> Sequence[int]:
+        """Rising numbers, among them every value it can take. Large weights leave few, far apart."""
         weights = self.weights.values()
         low, high = sum(w for w in weights if w < 0), sum(w for w in weights if w > 0)
-        return range(self.constant + low, self.constant + high + 1, math.gcd(*weights) or 1)
+        step, times = math.gcd(*weights) or 1, Counter(weights)
+        if math.prod(k + 1 for k in times.values()) > min((high - low) // step, _MOST_SUMS):
+            return range(self.constant + low, self.constant + high + 1, step)
+        sums = {self.constant}
+        for weight, most in times.items():
+            sums = {before + k * weight for before in sums for k in range(most + 1)}
+        return sorted(sums)
 
 
 def related(relation: Relation, at_least: Formula, at_most: Formula) -> Formula:

@@ -1,7 +1,7 @@
 """A sentence of any logic at one length, as a formula of `gates`. No solver takes part.
 
 Quantifiers become wide connectives and counts become threshold gates, so the depth does not grow with
-the length, except in the chains of `_span` and `_matches`.
+the length, except in the chains of `_span` and `_matches`. With `flat`, only `_matches` makes one.
 """
 
 from __future__ import annotations
@@ -54,17 +54,26 @@ _STEPS_PER_INSTANCE = 5000
 _BYTES_PER_INSTANCE = 250
 _TERMS_PER_INSTANCE = 4
 _INSTANCES_PER_CHECK = 1000
+_SHORT_STRETCH = 4
 
 
-def ground(sentence: Sentence, n: int, deadline: Deadline, thresholds: Thresholds | None = None) -> Formula:
+def ground(
+    sentence: Sentence,
+    n: int,
+    deadline: Deadline,
+    thresholds: Thresholds | None = None,
+    *,
+    flat: bool = False,
+) -> Formula:
     """True of just those words of length n ≥ 1 over `sentence.letters` that the sentence accepts.
 
     Without `props`, the formula relies on there being exactly one letter at each position.
     Sentences grounded with the same `thresholds` share their equal gates.
+    With `flat`, U and S take constant depth and about n² gates, in place of n of each.
     """
     sentence = without_rationals(sentence, deadline)
     formula = t.core(sentence.formula) if sentence.logic in ("ltl", "ltltl") else sentence.formula
-    grounder = _Grounder(sentence, n, deadline, thresholds or Thresholds())
+    grounder = (_FlatGrounder if flat else _Grounder)(sentence, n, deadline, thresholds or Thresholds())
     return run(grounder.truth(formula, n - 1 if sentence.logic == "crasp" else 0, {}))
 
 
@@ -281,6 +290,46 @@ class _Grounder:
             if within is None or value in within:
                 cases.append((value, self.thresholds.compare(tally, "=", value)))
         return cases
+
+
+class _FlatGrounder(_Grounder):
+    def __init__(self, sentence: Sentence, n: int, deadline: Deadline, thresholds: Thresholds) -> None:
+        super().__init__(sentence, n, deadline, thresholds)
+        self._blocks: dict[object, Formula] = {}
+
+    def _span(self, formula: t.Until | t.Since, i: int) -> Recursion[Formula]:
+        """φ U ψ holds if, for some j ≥ i, ψ holds at j and φ from i to j − 1. S is its mirror image."""
+        ahead = range(i, self.n) if isinstance(formula, t.Until) else range(i, -1, -1)
+        if formula.left is TRUE:
+            return (yield from self._join(False, (self.truth(formula.right, j, {}) for j in ahead)))
+        ways: list[Formula] = []
+        passed: list[Formula] = []
+        for j in ahead:
+            self._spend(1)
+            goal: Formula = yield self.truth(formula.right, j, {})
+            ways.append(conjoin([goal, *self._throughout(formula, ahead, passed)]))
+            if goal is TRUE:
+                break
+            passed.append((yield self.truth(formula.left, j, {})))
+            if passed[-1] is FALSE:
+                break
+        return disjoin(ways)
+
+    def _throughout(self, formula: Formula, ahead: range, passed: list[Formula]) -> list[Formula]:
+        """The conjunction of `passed` as two overlapping blocks, whose length is a power of two.
+
+        All positions share the n·log n blocks, so the wires number n² and not n³.
+        """
+        if len(passed) <= _SHORT_STRETCH:
+            return passed
+        size = 1 << len(passed).bit_length() - 1
+        blocks = []
+        for start in (0, len(passed) - size):
+            key = formula, ahead[start], size
+            if key not in self._blocks:
+                self._blocks[key] = conjoin(passed[start : start + size])
+            blocks.append(self._blocks[key])
+        return blocks
 
 
 def _difference(formula: Compare) -> Linear:

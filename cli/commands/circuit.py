@@ -1,16 +1,159 @@
-"""`kamp circuit`."""
+"""`kamp circuit`: from a formula, a model or a text, to be measured, run, written or drawn."""
 
 from __future__ import annotations
 
+import os
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
 import click
 
-from ...models.circuits.circuit import Circuit
-from ..options import Command
-from ..output import say
+from ...language import Language, sentence_of
+from ...logics.display.document import clipped
+from ...logics.files.text import name_of, read_text
+from ...logics.files.writing import write_whole
+from ...logics.limits import Limits
+from ...logics.words.letters import EMPTY_WORD
+from ...models.circuits import serialization
+from ...models.circuits.circuit import Circuit, from_nodes
+from ...transformer import Transformer
+from ..options import Callback, Command, json_option, languages, limit_options, together
+from ..output import Status, note, say, say_json, verdict, visible
+from .models import running_model
+
+_FILE_NAME = re.compile(r"-|.*[./\\].*|[a-z][\w-]*")
+
+_length_option = click.option(
+    "-n", "--length", type=click.IntRange(0), required=True, metavar="N", help="The length of the words."
+)
+
+_USES = together(
+    click.argument("word", nargs=-1),
+    click.option("--threshold", is_flag=True, help="Use only threshold gates."),
+    click.option("--prefix", is_flag=True, help="Put all inputs before all gates."),
+    click.option("--inputs", is_flag=True, help="List what each input bit says."),
+    click.option("-o", "--output", metavar="FILE", help="Write the serialisation."),
+    click.option("--unicode", is_flag=True, help="Write ≥ and ≤ in it."),
+    click.option("--dot", metavar="FILE", help="Write a drawing, for Graphviz."),
+    json_option,
+)
 
 
-@click.command(cls=Command)
-@click.argument("text")
-def circuit(text: str) -> None:
-    """Measure a serialised circuit."""
-    say(repr(Circuit.parse(text)))
+def _using_circuit(source: Callable[..., Circuit]) -> Callback:
+    """Turn a function that makes a circuit into a command that does with it what the options ask."""
+
+    @wraps(source)
+    def command(
+        word: tuple[str, ...],
+        threshold: bool,
+        prefix: bool,
+        inputs: bool,
+        output: str | None,
+        unicode: bool,
+        dot: str | None,
+        as_json: bool,
+        **given: Any,
+    ) -> Status:
+        piped = [output, dot].count("-")
+        if piped and piped + bool(word) + inputs + as_json > 1:
+            raise click.UsageError("With - for a file, nothing else can go to standard output.")
+        made = source(**given)
+        made = made.to_threshold() if threshold else made
+        made = made.prefix_form() if prefix else made
+        encoded = [made.encode(text) for text in word]
+        if output is not None:
+            write_whole(output, made.serialize(unicode=unicode) + "\n")
+        if dot is not None:
+            write_whole(dot, made.to_dot())
+        if not piped and (inputs or not word):
+            _measure(made, inputs, as_json)
+        return _run(made, word, encoded, as_json)
+
+    return _USES(command)
+
+
+def _measure(made: Circuit, inputs: bool, as_json: bool) -> None:
+    kind = "Boolean" if made.is_boolean else "threshold"
+    figures = {"inputs": made.inputs, "size": made.size, "wires": made.wires, "depth": made.depth}
+    if as_json:
+        say_json(kind=kind.lower(), **figures, **({"input_names": made.input_names} if inputs else {}))
+        return
+    say(f"{kind} circuit: " + ", ".join(f"{name} {figure}" for name, figure in figures.items()))
+    for k, name in enumerate(made.input_names if inputs else ()):
+        say(f"x{k}: {name}")
+
+
+def _run(made: Circuit, words: tuple[str, ...], encoded: list[str], as_json: bool) -> Status:
+    verdicts = made.evaluate_many(encoded).tolist() if words else []
+    for text, bits, accepted in zip(map(str.strip, words), encoded, verdicts, strict=True):
+        if as_json:
+            say_json(word=text, bits=bits, accepted=accepted)
+        else:
+            shown = [text or EMPTY_WORD] + [bits] * (bits != text)
+            print(verdict(accepted), *(visible(clipped(part, 60)) for part in shown), sep="  ")
+    return Status.YES if all(verdicts) else Status.NO
+
+
+@click.group()
+def circuit() -> None:
+    """Build, evaluate, measure and draw Boolean and threshold circuits.
+
+    Each command measures its circuit, or runs it if words are given.
+    The exit status is 0 if all are accepted, and otherwise 1.
+
+    \b
+    kamp circuit formula 'G(a -> F b)' -n 4 --dot response.dot
+    kamp circuit model example:majority -n 3 110 001
+    kamp circuit read 'X X NOT &1 OR & &11' 00 01
+    """
+
+
+@circuit.command(cls=Command)
+@languages("lang")
+@_length_option
+@click.option("--bits", type=click.IntRange(1), metavar="B", help="The width of the integers in a series.")
+@_using_circuit
+def formula(lang: Language, length: int, bits: int | None) -> Circuit:
+    """The circuit for a language's words of one length.
+
+    \b
+    kamp circuit formula '#a > #b' -n 5 ababa
+    kamp circuit formula 'F(x[1] > 2*x)' -n 3 --bits 8 -o double.circuit
+    """
+    from ...translate.formula_to_circuit import translate
+
+    sentence = sentence_of(lang)
+    made = translate(sentence, length, bits)
+    if not (sentence.alphabet or sentence.props or sentence.logic == "ltltl"):
+        note(f"Over the letters {{{', '.join(sentence.letters[:30])}}}.")
+    return made
+
+
+@circuit.command(cls=Command)
+@running_model
+@_length_option
+@_using_circuit
+def model(model: Transformer, length: int) -> Circuit:
+    """The circuit for a transformer's words of one length, from its weights.
+
+    MODEL is a file, or example:NAME.
+    """
+    return model.circuit(length)
+
+
+@circuit.command(cls=Command)
+@click.argument("text", metavar="CIRCUIT")
+@limit_options
+@_using_circuit
+def read(text: str, max_work: float, max_memory: float) -> Circuit:
+    """A serialised circuit, whose words are strings of 0s and 1s.
+
+    CIRCUIT is a file, - for standard input, or the serialisation itself in quotes.
+    """
+    if os.path.isfile(text) or _FILE_NAME.fullmatch(text):
+        nodes = serialization.read(read_text(text), name_of(text))
+    else:
+        nodes = serialization.read(text)
+    return from_nodes(nodes, Limits(max_work, max_memory))

@@ -2,6 +2,7 @@
 
 Weights are written in binary, so a sum is a set of columns of bits. Two rounds of counting leave at most
 two bits in a column, whatever their number was, and carry look-ahead adds the two rows that remain.
+The depths stated here leave out the one level of NOT gates on a circuit's inputs.
 """
 
 from __future__ import annotations

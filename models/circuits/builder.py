@@ -25,9 +25,9 @@ def negation(wire: Wire) -> Wire:
     return wire ^ 1
 
 
-def allow_size(limits: Limits, gates: float, wires: float) -> None:
+def allow_size(limits: Limits, gates: float, wires: float, task: str | None = None) -> None:
     """Refuse a circuit of this size if building it would pass the limits."""
-    task = f"a circuit with some {roughly(gates)} gates and {roughly(wires)} wires"
+    task = task or f"a circuit with some {roughly(gates)} gates and {roughly(wires)} wires"
     limits.allow_work(gates * _STEPS_PER_GATE + wires * _STEPS_PER_WIRE, task)
     limits.allow_memory(gates * _BYTES_PER_GATE + wires * _BYTES_PER_WIRE, task)
 

@@ -15,7 +15,7 @@ _BYTES_AT_ONCE = 1 << 25
 
 
 class _Step(NamedTuple):
-    """Gates of one level, kind and arity. Gate `targets[k]` reads the nodes in row `rows[k]` of `arguments`."""
+    """Gates of one level, kind and arity. Gate `targets[k]` reads the nodes `arguments[rows[k]]`."""
 
     kind: Kind
     targets: Ints

@@ -1,0 +1,111 @@
+"""A sentence at one length → a circuit whose depth depends on the sentence alone.
+
+LTL(Mon) needs only AND, OR and NOT, and so lies in AC⁰. Counts and linear constraints become threshold
+gates, which puts FO(M), FOC[+;MOD], C-RASP and LTLTL on integers in TC⁰. A regular expression becomes the
+run of its automaton, and is the exception: its depth grows with the length.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from ..checker.membership import accepts
+from ..checker.unroll.gates import AtLeast, Holds, Inequality, Reads
+from ..checker.unroll.ground import ground, without_rationals
+from ..logics import first_order as fo
+from ..logics import temporal as t
+from ..logics.common import TRUE, And, Compare, Constant, Iff, Linear, Not, Or
+from ..logics.crasp import PrefixCount
+from ..logics.deadline import Deadline
+from ..logics.errors import UsageError, whole_number
+from ..logics.graph import Node, find, fold, postorder
+from ..logics.sentence import Sentence
+from ..logics.words.letters import LetterBatch
+from ..models.circuits.arithmetic import sum_at_least
+from ..models.circuits.builder import ONE, ZERO, Builder, Wire, allow_size, negation
+from ..models.circuits.circuit import Circuit
+from ..models.circuits.encoding import Encoding, Text
+from ..models.recogniser import reader
+
+
+def translate(sentence: Sentence, n: int, bits: int | None = None) -> Circuit:
+    """Accepts the sentence's words of length n. The numbers of a series are integers of `bits` bits."""
+    n, bits = whole_number(n, "n"), None if bits is None else whole_number(bits, "bits", 1)
+    builder = Builder(Encoding(_reader(sentence), n, bits), sentence.limits)
+    if n == 0:
+        return builder.finish(ONE if _accepts_empty(sentence) else ZERO)
+    sentence = without_rationals(sentence, Deadline())
+    allow_size(sentence.limits, *_estimate(sentence, n, bits or 0), "the circuit for this length")
+    return builder.finish(fold(ground(sentence, n, Deadline(), flat=True), partial(_wire, builder)))
+
+
+def _reader(sentence: Sentence) -> Sentence:
+    if sentence.props or sentence.logic == "ltltl":
+        return sentence
+    if not sentence.letters:
+        raise UsageError("this formula names no letter: give them with --alphabet (alphabet= in Python)")
+    return reader(sentence.letters)
+
+
+def _accepts_empty(sentence: Sentence) -> bool:
+    if sentence.logic == "ltltl":
+        return t.on_empty_word(sentence.formula)
+    return bool(accepts(sentence, LetterBatch.from_tokens([[]]))[0])
+
+
+def _wire(builder: Builder, node: Node, wire: Callable[[Node], Wire]) -> Wire:
+    match node:
+        case Constant(value):
+            return ONE if value else ZERO
+        case Holds(name, position):
+            return builder.letter(name, position)
+        case Reads(name, row, text):
+            return builder.input(Text(name, text), row)
+        case Not(body):
+            return negation(wire(body))
+        case And(operands):
+            return builder.all(map(wire, operands))
+        case Or(operands):
+            return builder.any(map(wire, operands))
+        case Iff(left, right):
+            return builder.differ(wire(left), negation(wire(right)))
+        case AtLeast(inputs, weights, bound):
+            return sum_at_least(builder, zip(map(wire, inputs), weights, strict=True), bound)
+        case Inequality(cells, weights, bound):
+            scaled = zip(cells, weights, strict=True)
+            terms = ((bit, worth * weight) for cell, weight in scaled for bit, worth in builder.number(*cell))
+            return sum_at_least(builder, terms, bound)
+    raise TypeError(node)
+
+
+def _estimate(sentence: Sentence, n: int, bits: int) -> tuple[int, int]:
+    """Roughly how many gates and wires are made, before constants fold.
+
+    A subformula has a copy for each position at which it is asked and each value of its free variables.
+    """
+    formula = t.core(sentence.formula) if sentence.logic in ("ltl", "ltltl") else sentence.formula
+    asked: Counter[Node] = Counter([formula])
+    gates = wires = 0
+    for node in reversed(postorder(formula)):
+        positions = 1 if sentence.logic in ("foc", "fom") else min(asked[node], n)
+        copies = positions * n ** len(node.free)
+        reach = 1
+        match node:
+            case t.Until(left) | t.Since(left) if left is not TRUE:
+                reach = n
+                gates += copies * n // 2
+            case t.Span() | fo.Binder() | PrefixCount():
+                reach = n
+            case t.Sweep(_, low, int(high)):
+                reach = min(high - low + 1, n)
+            case Compare() if bits:
+                cells = sum(min(field.last - field.first + 1, n) for field in find(node, t.Field))
+                wires += copies * bits * (bits + cells**2) // 2
+        if not isinstance(node, Linear | fo.Variable):
+            gates += copies
+            wires += copies * (reach + len(node.children))
+        for child in node.children:
+            asked[child] += positions * reach
+    return gates, wires
