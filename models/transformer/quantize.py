@@ -54,7 +54,8 @@ def fixed_point(bits: int, fraction: int) -> FixedPoint:
 
     def powers(sign: int) -> list[int]:
         """E(0), E(±1), … E(±half)."""
-        ratio, value, table = context.exp(context.divide(sign, unit)), Decimal(unit), []
+        ratio, value = context.exp(context.divide(sign, unit)), Decimal(unit)
+        table: list[int] = []
         while len(table) <= half and 1 <= value < _LARGEST_EXPONENTIAL:
             table.append(int(value))
             value = context.multiply(value, ratio)

@@ -99,6 +99,11 @@ def test_the_promise_follows_the_dtype():
         module.half().tokenize(["a"])
 
 
+def test_a_huge_mask_is_refused_before_it_is_built():
+    with pytest.raises(KampError, match="gigabytes"):
+        to_torch(soft(random.Random(0), masks=("past",))).accepts_many(iter(["a", "ab" * 50_000]))
+
+
 def test_what_cannot_be_exported_is_refused():
     rng = random.Random(0)
     with pytest.raises(UnsupportedError, match=r"leftmost.*--target softmax"):

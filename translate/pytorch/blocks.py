@@ -47,7 +47,10 @@ class SelfAttention(nn.ModuleDict):
                 else torch.tensor(visible(mask, np.arange(size), size), device=x.device)
             )
             window = None if seen is None else penalty(seen)
-            y, _ = layer(queries, x, x, key_padding_mask=penalty(real), attn_mask=window, need_weights=False)
+            # Padding lies on the right, so a causal mask hides it already.
+            causal = mask == "past"
+            padding = None if causal else penalty(real)
+            y, _ = layer(queries, x, x, padding, need_weights=False, attn_mask=window, is_causal=causal)
             if seen is not None and mask.startswith("strict"):
                 sees = real.to(x.dtype) @ seen.T.to(x.dtype) > 0
                 y = torch.where(sees[..., None], y, layer.out_proj.bias)

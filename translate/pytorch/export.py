@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...logics.errors import GuaranteeError, ModelError, UnsupportedError
+from ...logics.errors import GuaranteeError, LimitError, ModelError, UnsupportedError
 from ...logics.limits import Limits
 from ...logics.words.batch import Batch, Bools
 from ...logics.words.reading import read_words
@@ -22,6 +23,7 @@ from . import parts
 from .blocks import Block
 
 _SCORES_AT_ONCE = 2**24
+_MOST_MASKED = 10_240
 _ADVICE = "Compile with --target softmax --max-length N (target='softmax', max_length=N in Python)."
 
 
@@ -86,15 +88,8 @@ class TorchTransformer(nn.Module):
         A word longer than `max_length` is an error, unless `unchecked`.
         """
         batches = read_words(words, self._network.inputs.reader)
-        longest = max((batch.longest for batch in batches), default=0)
-        if not unchecked and self.max_length is not None and longest > self.max_length:
-            raise GuaranteeError(
-                f"this model is known to be right only up to length {self.max_length:,}, and a word has "
-                f"length {longest:,}. Pass unchecked=True to run it with no guarantee."
-            )
-        size = max(1, self._network.inputs.layout(longest, Limits()).size)
+        size = self._size(batches, unchecked)
         shape = (sum(map(len, batches)), size, len(self._tokens) + len(self._features))
-        Limits().allow_memory(8 * math.prod(shape), "a batch of so many long words")
         vectors, before = np.zeros(shape), 0
         for batch in batches:
             self._write(batch, vectors[before : before + len(batch)])
@@ -107,6 +102,22 @@ class TorchTransformer(nn.Module):
             "features": torch.tensor(vectors[..., self._features]).to(like),
             "mask": torch.tensor(vectors[..., -1] == 1).to(like.device),
         }
+
+    def _size(self, batches: list[Batch], unchecked: bool) -> int:
+        """The positions that the longest word needs, if it is allowed."""
+        longest = max((batch.longest for batch in batches), default=0)
+        if not unchecked and self.max_length is not None and longest > self.max_length:
+            raise GuaranteeError(
+                f"this model is known to be right only up to length {self.max_length:,}, and a word has "
+                f"length {longest:,}. Pass unchecked=True to run it with no guarantee."
+            )
+        size = max(1, self._network.inputs.layout(longest, Limits()).size)
+        if not unchecked and size > _MOST_MASKED and any(h.mask != "none" for h in self._network.heads):
+            raise LimitError(
+                f"PyTorch's mask for {size:,} positions would take gigabytes, so the limit is "
+                f"{_MOST_MASKED:,}. Pass unchecked=True to try all the same."
+            )
+        return size
 
     def _write(self, batch: Batch, vectors: np.ndarray) -> None:
         """The input vectors, each followed by a 1. A word with a stored verdict is left as padding."""
@@ -130,20 +141,17 @@ class TorchTransformer(nn.Module):
 
     @torch.no_grad()
     def accepts_many(self, words: Iterable[object], *, unchecked: bool = False) -> Bools:
-        batch = self.tokenize(words, unchecked=unchecked)
-        count, size = batch["mask"].shape
-        step = max(
-            1, _SCORES_AT_ONCE // (size * (size + self._network.width) * (len(self._network.heads) + 1))
-        )
-        verdicts = np.zeros(count, np.bool_)
-        for first in range(0, count, step):
-            logits = self(**{name: part[first : first + step] for name, part in batch.items()})
-            if not logits.isfinite().all():
-                raise ModelError(
-                    f"the model overflows on word {first + int(logits.isfinite().int().argmin())}"
-                )
-            verdicts[first : first + step] = (logits > 0).cpu().numpy()
-        return verdicts
+        """The verdicts, worked out a few words at a time."""
+        words = list(words) if isinstance(words, Iterator) else words
+        size = self._size(read_words(words, self._network.inputs.reader), unchecked)
+        breadth = (size + self._network.width + len(self.features)) * (len(self._network.heads) + 1)
+        rest, logits = iter(words), [torch.zeros(0)]
+        while some := list(islice(rest, max(1, _SCORES_AT_ONCE // (size * breadth)))):
+            logits.append(self(**self.tokenize(some, unchecked=unchecked)).cpu())
+        values = parts.array(torch.cat(logits))
+        if not np.isfinite(values).all():
+            raise ModelError(f"the model overflows on word {np.isfinite(values).argmin()}")
+        return values > 0
 
 
 def read_module(module: TorchTransformer) -> Network:

@@ -234,5 +234,5 @@ def _compare(network: Network, theirs: Callable[[found.Word], Tensor], precision
             raise ModelError(
                 f"on the word {found.to_text(word, inputs.letters)} PyTorch gives {_one_logit(outputs):.8g} "
                 f"and the imported network {ours:.8g}. Either cls, readout, causal, positions or scale "
-                "is not as described, or the model does something that stock layers do not."
+                "is not as described, or the model does something else, such as dropout."
             )

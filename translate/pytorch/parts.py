@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -35,7 +35,7 @@ def array(tensor: Tensor) -> Array:
 
 
 def _zeroed(kind: type[M], *arguments: Any, **options: Any) -> M:
-    layer = cast(M, kind(*arguments, **options, device="meta", dtype=torch.float64))
+    layer = kind(*arguments, **options, device="meta", dtype=torch.float64)
     for parameter in layer.to_empty(device="cpu").parameters():
         nn.init.zeros_(parameter)
     return layer

@@ -15,7 +15,6 @@ from torch import Tensor, nn
 from ...checker.enumerate.route import Enumerator
 from ...logics.deadline import Deadline
 from ...logics.errors import UnsupportedError, whole_number
-from ...logics.limits import Limits
 from ...logics.predicates import Periodic
 from ...logics.sentence import Sentence
 from ...logics.words.found import Symbol
@@ -66,7 +65,7 @@ def train(
     steps, seed = whole_number(steps, "steps", 1), whole_number(seed, "the seed")
     if sentence.numeric_fields or sentence.text_fields:
         raise UnsupportedError("train takes a language of letters or propositions, and this one reads fields")
-    Limits().allow_memory(
+    sentence.limits.allow_memory(
         4 * _BATCH * layers * (max_length + 1) * (4 * heads * max_length + 24 * width), "a step of training"
     )
 
