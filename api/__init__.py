@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from .models.automata.automaton import Automaton
     from .models.circuits.circuit import Circuit
     from .networks import extract, train, verify
-    from .transformer import Transformer, load_model
+    from .transformer import Transformer, from_torch, load_model
     from .validation import validate
 
 __version__ = "0.1.0"
@@ -59,6 +59,7 @@ __all__ = [
     "dataset",
     "define",
     "extract",
+    "from_torch",
     "load",
     "load_model",
     "train",
@@ -71,6 +72,7 @@ _LAZY = {
     "Automaton": ".models.automata.automaton",
     "Explanation": ".checker.explain.explanation",
     "Transformer": ".transformer",
+    "from_torch": ".transformer",
     "load_model": ".transformer",
     "extract": ".networks",
     "train": ".networks",

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from .grammar.options import Predicates
 from .logics.errors import UsageError
@@ -161,6 +161,44 @@ def load_model(path: str | PathLike[str], *, predicates: Predicates | None = Non
 
         return Transformer(example(path.removeprefix("example:")))
     return Transformer(storage.load(path, predicates))
+
+
+def from_torch(
+    encoder: Any,
+    embedding: Any = None,
+    head: Any = None,
+    *,
+    alphabet: str | Iterable[str] | Mapping[str, int] | None = None,
+    cls: Any = None,
+    readout: Literal["first", "last"] | None = None,
+    causal: bool = False,
+    positions: Any = None,
+    periodic: bool = False,
+    scale: float = 1.0,
+    reference: Callable[[Any], Any] | None = None,
+) -> Transformer:
+    """Import `head(encoder(scale * embedding(ids) + positions)[readout])`, or a module from `to_torch`.
+
+    `alphabet` lists the letters by id, or maps them to ids. `cls`, an id or a vector, goes before the word.
+    Row p of `positions` is added at index p, which counts `cls`; if `periodic`, the table repeats. The result
+    is checked against PyTorch's output, and against `reference`: the whole model, from ids to logits.
+    """
+    from .translate.pytorch.importer import from_torch
+
+    network = from_torch(
+        encoder,
+        embedding,
+        head,
+        alphabet=alphabet,
+        cls=cls,
+        readout=readout,
+        causal=causal,
+        positions=positions,
+        periodic=periodic,
+        scale=scale,
+        reference=reference,
+    )
+    return Transformer(network)
 
 
 def network_of(model: Transformer | str | PathLike[str]) -> Network:

@@ -90,7 +90,7 @@ def test_catalan_numbers_and_sparse_languages():
 
 def test_sets_of_propositions():
     lang = kamp.define("a & b & X(!a & @prime | b)", props=True)
-    assert lang.satisfiable().word == [{"a", "b"}, {"b"}] or lang.satisfiable().word[1] == {"a", "b"}
+    assert lang.satisfiable().word in ([{"a", "b"}, {"b"}], [{"a", "b"}, {"a", "b"}])
     assert lang.count(2) == 2
     assert not kamp.define("a & b").satisfiable()
     assert kamp.define("G(a -> X b)", props=True).dfa().accepts([{"a"}, {"a", "b"}, {"b"}])
