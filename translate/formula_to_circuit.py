@@ -16,11 +16,11 @@ from ..checker.unroll.gates import AtLeast, Holds, Inequality, Reads
 from ..checker.unroll.ground import ground, without_rationals
 from ..logics import first_order as fo
 from ..logics import temporal as t
-from ..logics.common import TRUE, And, Compare, Constant, Iff, Linear, Not, Or
+from ..logics.common import TRUE, And, Compare, Constant, Iff, Linear, Not, Or, linear
 from ..logics.crasp import PrefixCount
 from ..logics.deadline import Deadline
 from ..logics.errors import UsageError, whole_number
-from ..logics.graph import Node, find, fold, postorder
+from ..logics.graph import Node, find, fold, postorder, rewrite
 from ..logics.sentence import Sentence
 from ..logics.words.letters import LetterBatch
 from ..models.circuits.arithmetic import sum_at_least
@@ -37,6 +37,7 @@ def translate(sentence: Sentence, n: int, bits: int | None = None) -> Circuit:
     if n == 0:
         return builder.finish(ONE if _accepts_empty(sentence) else ZERO)
     sentence = without_rationals(sentence, Deadline())
+    sentence = sentence.rewritten(rewrite(sentence.formula, _small_residues))
     allow_size(sentence.limits, *_estimate(sentence, n, bits or 0), "the circuit for this length")
     return builder.finish(fold(ground(sentence, n, Deadline(), flat=True), partial(_wire, builder)))
 
@@ -53,6 +54,17 @@ def _accepts_empty(sentence: Sentence) -> bool:
     if sentence.logic == "ltltl":
         return t.on_empty_word(sentence.formula)
     return bool(accepts(sentence, LetterBatch.from_tokens([[]]))[0])
+
+
+def _small_residues(node: Node) -> Node:
+    """MOD has a case for each value of its term, so coefficients are brought below the modulus."""
+    if not isinstance(node, fo.Mod):
+        return node
+    terms = (
+        linear(term) * (k % node.modulus if abs(k) >= node.modulus else k)
+        for term, k in node.position.items()
+    )
+    return fo.Mod(node.modulus, node.residue, linear(*terms, node.position.constant))
 
 
 def _wire(builder: Builder, node: Node, wire: Callable[[Node], Wire]) -> Wire:

@@ -96,8 +96,9 @@ def _run(made: Circuit, words: tuple[str, ...], encoded: list[str], as_json: boo
     return Status.YES if all(verdicts) else Status.NO
 
 
-@click.group()
-def circuit() -> None:
+@click.group(invoke_without_command=True)
+@click.pass_context
+def circuit(context: click.Context) -> None:
     """Build, evaluate, measure and draw Boolean and threshold circuits.
 
     Each command measures its circuit, or runs it if words are given.
@@ -108,6 +109,8 @@ def circuit() -> None:
     kamp circuit model example:majority -n 3 110 001
     kamp circuit read 'X X NOT &1 OR & &11' 00 01
     """
+    if context.invoked_subcommand is None:
+        say(context.get_help())
 
 
 @circuit.command(cls=Command)
@@ -122,10 +125,7 @@ def formula(lang: Language, length: int, bits: int | None) -> Circuit:
     kamp circuit formula '#a > #b' -n 5 ababa
     kamp circuit formula 'F(x[1] > 2*x)' -n 3 --bits 8 -o double.circuit
     """
-    from ...translate.formula_to_circuit import translate
-
-    sentence = sentence_of(lang)
-    made = translate(sentence, length, bits)
+    made, sentence = lang.circuit(length, bits=bits), sentence_of(lang)
     if not (sentence.alphabet or sentence.props or sentence.logic == "ltltl"):
         note(f"Over the letters {{{', '.join(sentence.letters[:30])}}}.")
     return made
@@ -136,9 +136,9 @@ def formula(lang: Language, length: int, bits: int | None) -> Circuit:
 @_length_option
 @_using_circuit
 def model(model: Transformer, length: int) -> Circuit:
-    """The circuit for a transformer's words of one length, from its weights.
+    """The circuit for a transformer's words of one length.
 
-    MODEL is a file, or example:NAME.
+    It is built from the weights. MODEL is a file, or example:NAME.
     """
     return model.circuit(length)
 

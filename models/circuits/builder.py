@@ -89,7 +89,12 @@ class Builder:
             return ONE if threshold <= 0 else ZERO
         if threshold == len(arguments):
             return self.all(arguments)
-        return self.any(arguments) if threshold == 1 else self._gate(threshold, arguments)
+        if threshold == 1:
+            return self.any(arguments)
+        if all(wire & 1 for wire in arguments):
+            # Counting the zeros instead saves a level of NOT gates.
+            return negation(self._gate(len(arguments) - threshold + 1, tuple(map(negation, arguments))))
+        return self._gate(threshold, arguments)
 
     def _gate(self, threshold: int, arguments: tuple[Wire, ...]) -> Wire:
         key = threshold, arguments

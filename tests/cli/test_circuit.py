@@ -26,9 +26,9 @@ def test_measuring(cli):
     assert figures == {
         "kind": "threshold",
         "inputs": 3,
-        "size": 4,
-        "wires": 6,
-        "depth": 2,
+        "size": 1,
+        "wires": 3,
+        "depth": 1,
         "input_names": names,
     }
 

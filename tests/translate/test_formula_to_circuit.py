@@ -89,6 +89,12 @@ def test_large_coefficients_do_not_blow_up(text):
     assert_agrees(sentence, circuit, every_word(sentence, 6))
 
 
+def test_coefficients_count_only_modulo_the_modulus():
+    texts = ["fom: MOD_7^3(7000002*#a + 7000001*#b)", "fom: MOD_7^3(2*#a + #b)"]
+    large, small = (translate(define(text, alphabet="a,b,c"), 40) for text in texts)
+    assert large == small
+
+
 @pytest.mark.parametrize(
     ("text", "bits", "depth"),
     [
