@@ -10,7 +10,7 @@ from typing import Any
 from . import __version__
 from .checker.datasets import files
 from .checker.datasets.build import build
-from .checker.datasets.plan import BIN_WIDTH, HARD, SPLITS, Plan, read_splits
+from .checker.datasets.plan import BIN_WIDTH, HARD, Plan, default_splits, read_splits
 from .language import Language, sentence_of
 from .logics.deadline import Deadline
 from .logics.errors import KampWarning, whole_number
@@ -42,7 +42,7 @@ def dataset(
     """
     sentence, deadline = sentence_of(language), Deadline(timeout)
     plan = Plan(
-        read_splits(SPLITS if splits is None else splits),
+        read_splits(default_splits(sentence) if splits is None else splits),
         whole_number(seed, "seed"),
         whole_number(bin_width, "bin_width", 1),
         hard,

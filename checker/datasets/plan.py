@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 
 from ...logics.errors import UsageError, whole_number
+from ...logics.sentence import Sentence
 from ..enumerate.route import MAX_LENGTH
 
-SPLITS: Mapping[str, tuple[int, int, int]] = {
+BIN_WIDTH = 10
+HARD = 0.5
+
+_SPLITS = {
     "train": (4000, 0, 40),
     "validation": (400, 0, 40),
     "test": (400, 0, 40),
     "test-long": (400, 41, 80),
 }
-"""The default: for each name, the number of words, the shortest length and the longest."""
-
-BIN_WIDTH = 10
-HARD = 0.5
-
+_WORDS_PER_SERIES = 10
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")  # No capitals: some file systems cannot tell them apart.
 
 
@@ -71,8 +71,14 @@ class Plan:
                 yield number, Quota(split.name, range(part[0], part[-1] + 1), after - before)
 
 
+def default_splits(sentence: Sentence) -> dict[str, tuple[int, int, int]]:
+    """Smaller for series, each of which may need the solver."""
+    cost = _WORDS_PER_SERIES if sentence.numeric_fields else 1
+    return {name: (size // cost, shortest, longest) for name, (size, shortest, longest) in _SPLITS.items()}
+
+
 def read_splits(given: object) -> tuple[Split, ...]:
-    """From a mapping in the form of `SPLITS`."""
+    """From a mapping of each name to the number of words, the shortest length and the longest."""
     if not isinstance(given, Mapping) or not given:
         raise UsageError('splits must map names to (size, shortest, longest), as {"train": (1000, 0, 40)}')
     return tuple(_read_split(name, numbers) for name, numbers in given.items())

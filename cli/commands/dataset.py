@@ -28,7 +28,7 @@ def _read_splits(
         if name in splits:
             raise click.BadParameter(f"two splits are named {name!r}.")
         lengths = Lengths().convert(ends, param, ctx)
-        splits[name] = click.INT.convert(size, param, ctx), lengths[0], lengths[-1]
+        splits[name] = click.INT(size, param, ctx), lengths[0], lengths[-1]
     return splits or None
 
 
