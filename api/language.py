@@ -203,7 +203,7 @@ class Language:
         return Transformer(compile_sentence(self._sentence, target, max_length))
 
     def circuit(self, n: int, *, bits: int | None = None) -> Circuit:
-        """A circuit for the words of length n, whose depth does not grow with n.
+        """A circuit for the words of length n, whose depth does not grow with n, except for a regex.
 
         LTLTL reads its fields as two's-complement integers of `bits` bits.
         """

@@ -67,8 +67,9 @@ def test_verify_a_hard_network(cli):
     assert cli("extract", "m", "--to", "fom").out.startswith("fom: ")
 
 
+@pytest.mark.filterwarnings("ignore::kamp.KampWarning")
 def test_verify_says_what_the_float_network_does():
-    language = kamp.define("#a > #b")
+    language = kamp.define("#a = 2*#b")
     network = language.compile("softmax")
     answer = kamp.verify(network, language, bits=6)
     assert answer.verdict == "no" and answer.shortest
