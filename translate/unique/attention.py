@@ -19,6 +19,8 @@ from .tables import Table, Tables
 MAX_SCORES = 5_000_000
 _MAX_SYMBOLS = 256
 _MAX_KINDS = 20_000
+_MAX_KINDS_OF_BITS = 200
+"""While heads fetch only bits, tables stay small anyway, and the machine merely shortens formulas."""
 
 Vector = tuple[Any, ...]
 
@@ -37,10 +39,11 @@ class Heads:
     """While `contexts` lasts, `kinds` lists the combinations of all choices so far that can occur."""
 
     def __init__(self, tables: Tables, score: Callable[[Vector, Vector], Any], inputs: list[Table]) -> None:
-        """The first two `inputs` say whether a position is the first of the sequence, and whether the last."""
+        """The first two `inputs` say whether a position is first in the sequence, and whether last."""
         self.tables, self.facts, self.score = tables, tables.facts, score
         self.contexts: Contexts | None = None
         self.kinds: list[Fact] = []
+        self._room = _MAX_KINDS_OF_BITS
         symbols = tables.constant(())
         for table in inputs:
             symbols = tables.combine(lambda values, value: (*values, value), symbols, table)
@@ -52,6 +55,8 @@ class Heads:
     def attend(self, requests: Sequence[Request], where: Fact) -> list[Table]:
         """The results at the positions `where`. Afterwards no others can be spoken of."""
         facts = self.facts
+        if any(len(table.cases) > 2 for request in requests for table in (request.keys, request.values)):
+            self._room = _MAX_KINDS
         # Every formula is written before any is learnt, because they are right only at those positions.
         answers = [self._answer(request, where) for request in requests]
         facts.assume(where & facts.union(self.kinds) if self.kinds and answers else where)
@@ -130,5 +135,5 @@ class Heads:
         pairs, renamed = np.unique(np.column_stack([olds, values]), axis=0, return_inverse=True)
         anything = next(iter(codes.values()))
         self.kinds = [self.kinds[old] & codes.get(value, anything) for old, value in pairs.tolist()]
-        small = len(pairs) <= _MAX_KINDS
+        small = len(pairs) <= self._room
         self.contexts = self.contexts.coarser(renamed.ravel(), self.facts.deadline) if small else None

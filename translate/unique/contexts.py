@@ -17,8 +17,10 @@ from ...logics.words.batch import Bools, Ints
 from ...models.transformer.network import Mask
 
 _MAX_STATES = 10_000
+_GROWTH = 4
+"""Of the states, for several queries at once."""
 _MAX_CELLS = 4_000_000
-_MAX_MEMORIES = 40_000_000
+_MAX_MEMORIES = 30_000_000
 
 
 class Outgrown(Exception):
@@ -44,7 +46,7 @@ class Contest:
 
 @dataclass(frozen=True)
 class Contexts:
-    """`kinds[l, s, r]` is the kind of a position with symbol s, between a prefix and a suffix in these states.
+    """`kinds[l, s, r]` is the kind of a position with symbol s, between the states l and r.
 
     State 0 is that of the empty prefix or suffix alone. Transitions and kinds that cannot be are −1.
     """
@@ -64,7 +66,30 @@ class Contexts:
         return Contexts(self.right, self.left, self.kinds.T)
 
     def holding(self, contest: Contest, deadline: Deadline) -> tuple[Contexts, Ints]:
-        """A machine that also knows the winning bid, and for each of its kinds the old kind and that bid."""
+        """A machine that also knows the winning bid, and for each of its kinds the old kind and that bid.
+
+        Queries are taken fewer at a time when they must be, since most of their memory is merged away.
+        """
+        machine, queries = self, len(contest.bids)
+        olds, bids = np.arange(len(contest.asks)), np.zeros_like(contest.asks)
+        done, step = 0, queries
+        while done < queries:
+            asks = contest.asks[olds] - done
+            asks[(asks < 0) | (asks >= step)] = -1
+            some = replace(contest, asks=asks, bids=contest.bids[done : done + step, olds])
+            try:
+                machine, kinds, won = machine._deciding(some, deadline)
+            except Outgrown:
+                if step == 1:
+                    raise
+                step = max(step // 4, 1)
+                continue
+            olds, bids, done = olds[kinds], bids[kinds] + won, done + step
+            if done < queries:
+                machine = machine.coarser(np.arange(len(olds)), deadline)
+        return machine, np.column_stack([olds, bids])
+
+    def _deciding(self, contest: Contest, deadline: Deadline) -> tuple[Contexts, Ints, Ints]:
         machine, mask = self, contest.mask
         won = np.zeros_like(self.kinds)
         if not mask.endswith("future"):
@@ -80,7 +105,7 @@ class Contexts:
         distinct, numbers = np.unique(pairs[real], return_inverse=True)
         kinds = np.full_like(machine.kinds, -1)
         kinds[real] = numbers
-        return replace(machine, kinds=kinds), np.column_stack(np.divmod(distinct, radix))
+        return replace(machine, kinds=kinds), distinct // radix, distinct % radix
 
     def coarser(self, renamed: Ints, deadline: Deadline) -> Contexts:
         """The smallest machine for the kinds under their new numbers."""
@@ -95,16 +120,18 @@ class Contexts:
         _, symbols, suffixes = self.kinds.shape
         queries = len(contest.bids)
         room = min(_MAX_CELLS, _MAX_MEMORIES // queries) // (symbols * suffixes)
-        states = [(0, np.zeros((queries, suffixes), np.int32).tobytes())]
+        room = min(room, _MAX_STATES, room if queries == 1 else _GROWTH * (len(self.left) + 100))
+        ahead = self._asked_later(contest, deadline)[:, None, :]
+        states = [(0, np.zeros((queries, suffixes), np.int64).tobytes())]
         number = {states[0]: 0}
         rows, tables = [], []
         for old, memory in states:
             deadline.check()
-            if len(states) > min(room, _MAX_STATES):
+            if len(states) > room:
                 raise Outgrown
             kinds = self.kinds[old]
-            received = np.frombuffer(memory, np.int32).reshape(queries, suffixes)[:, self.right.T]
-            passed = (contest.winner(received, contest.bids[:, kinds]) * (kinds >= 0)).astype(np.int32)
+            received = np.frombuffer(memory, np.int64).reshape(queries, suffixes)[:, self.right.T]
+            passed = contest.winner(received, contest.bids[:, kinds]) * (ahead & (kinds >= 0))
             row = self.left[old].tolist()
             for symbol, target in enumerate(row):
                 if target >= 0:
@@ -116,6 +143,20 @@ class Contexts:
             tables.append(np.take_along_axis(received, contest.asks[kinds][None], axis=0)[0])
         olds = np.array([old for old, _ in states])
         return Contexts(np.array(rows), self.right, self.kinds[olds]), olds, np.array(tables)
+
+    def _asked_later(self, contest: Contest, deadline: Deadline) -> Bools:
+        """For each query and right state: whether a position of such a suffix may ask it."""
+        asks = np.append(contest.asks, -1)[self.kinds]
+        asked = np.zeros(
+            (len(self.right) + 1, len(contest.bids) + 1), np.bool_
+        )  # The last of each is for −1.
+        asked[self.right.T[None], asks] = True
+        while True:
+            deadline.check()
+            before = asked.copy()
+            np.logical_or.at(asked, self.right, before[:-1, None])
+            if np.array_equal(asked, before):
+                return asked[:-1, :-1].T
 
     def _merged(self, deadline: Deadline) -> Contexts:
         """With the fewest left states, by Moore's algorithm."""

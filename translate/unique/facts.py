@@ -7,7 +7,6 @@ combinations that are proved not to occur. It may admit others that do not, whic
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
 from oxidd.bcdd import BCDDFunction as Fact
 from oxidd.bcdd import BCDDManager
@@ -26,8 +25,8 @@ Cases = tuple[Fact, ...]
 MAX_SUBFORMULAS = 1_000_000
 _DIAGRAM_NODES = 1 << 24
 _CACHE = 1 << 18
-_CANDIDATES = 200
-"""So many of the earliest facts are tried as shorter stand-ins."""
+_CANDIDATES = 1000
+"""Known facts are tried as shorter stand-ins while there are at most so many."""
 
 
 def too_large(what: str, limit: int) -> LimitError:
@@ -59,7 +58,7 @@ class Facts:
 
     def formula(self, fact: Fact) -> Formula:
         """Of a fact that came from a method of this class."""
-        return self._formulas[fact & self.possible]
+        return self._formulas.get(fact) or self._formulas[fact & self.possible]
 
     def _learn(self, fact: Fact, formula: Formula) -> Fact:
         fact &= self.possible
@@ -73,6 +72,8 @@ class Facts:
         return self._learn(left & right, conjoin([self.formula(left), self.formula(right)]))
 
     def any(self, facts: Sequence[Fact]) -> Fact:
+        if len(facts) == 1:
+            return facts[0]
         return self._learn(self.union(facts), disjoin(map(self.formula, facts)))
 
     def union(self, facts: Iterable[Fact]) -> Fact:
@@ -85,10 +86,13 @@ class Facts:
 
     def shortest(self, fact: Fact, free: Fact) -> Formula:
         """A formula that agrees with the fact wherever `free` is false."""
+        own = self.formula(fact)
+        if len(self._formulas) > _CANDIDATES or not free.satisfiable():
+            return own
         matters = self.possible & ~free
         wanted = fact & matters
-        fitting = (f for known, f in islice(self._formulas.items(), _CANDIDATES) if known & matters == wanted)
-        return min([self.formula(fact), *fitting], key=self.size)
+        fitting = (f for known, f in self._formulas.items() if known & matters == wanted)
+        return min([own, *fitting], key=self.size)
 
     def codes(self, count: int) -> Cases:
         """A new choice among so many cases, in binary. `define` must give them their formulas."""

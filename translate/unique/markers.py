@@ -7,7 +7,6 @@ a marker is evaluated at the letter next to it, so all this holds for words that
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 
 from ...logics.common import FALSE, Connective, Formula, conjoin, disjoin
 from ...logics.deadline import Deadline
@@ -23,17 +22,20 @@ _Readings = dict[Side | None, Formula]
 def without_markers(formula: Formula, network: Network, deadline: Deadline) -> Formula:
     """What holds at position 0 when the formula holds at the index of the read-out."""
     marked = [side for side, has in ((BACK, network.inputs.start), (FORTH, network.inputs.end)) if has]
-    on_edge = cache(Side.on_edge)
+    on_edge: dict[Side, dict[Node, Formula]] = {BACK: {}, FORTH: {}}
+
+    def connected(node: Formula, at: Side | None, of: Callable[[Node], _Readings]) -> Formula:
+        return reconnected(node.map(lambda child: of(child)[at]))
 
     def read(node: Formula, of: Callable[[Node], _Readings]) -> _Readings:
         deadline.check()
         if isinstance(node, Connective):
-            return {at: reconnected(node.map(lambda c, at=at: of(c)[at])) for at in (None, *marked)}  # type: ignore[misc]
+            return {at: connected(node, at, of) for at in (None, *marked)}
         if not isinstance(node, Step | Span):
             return {None: node} | dict.fromkeys(marked, FALSE)
         side = BACK if isinstance(node, BACK.steps | BACK.spans) else FORTH
         goal = of(node.children[-1])
-        beyond = on_edge(side, goal.get(side, FALSE))
+        beyond = side.on_edge(goal.get(side, FALSE), on_edge[side])
         if isinstance(node, Step):
             inside = disjoin([side.step(goal[None]), conjoin([side.edge, beyond])])
             return {None: inside} | {at: FALSE if at is side else goal[None] for at in marked}

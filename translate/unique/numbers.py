@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -71,10 +72,8 @@ class ExactTables:
         terms = [term for term in terms if term[0]]
         if isinstance(tables := bounded([column for _, column in terms]), Unbounded):
             return tables
-        total = self.tables.constant(0)
-        for (weight, _), table in zip(terms, tables, strict=True):
-            total = self.tables.combine(operator.add, total, table.map(lambda v, w=weight: v * w))  # type: ignore[misc]
-        return total
+        scaled = [t.map(partial(operator.mul, weight)) for (weight, _), t in zip(terms, tables, strict=True)]
+        return reduce(partial(self.tables.combine, operator.add), scaled or [self.tables.constant(0)])
 
     def _map(self, function: Callable[[Any], Any], column: Column) -> Column:
         """A bit gets two cases of its own, so that its formula is φ and ¬φ."""

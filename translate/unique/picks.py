@@ -8,6 +8,7 @@ strict head is one step from a head that is not, and an unmasked one is a masked
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 
 from ...logics.common import FALSE, TRUE, Formula, conjoin, disjoin, negate
@@ -31,7 +32,8 @@ def picks(
     wanted = set(wins)
     ways: dict[int, list[Formula]] = {}
     higher = facts.false
-    for level in sorted(offers, reverse=True):
+    lowest = min((level for level, _ in wanted if level), default=math.inf)
+    for level in sorted((level for level in offers if level >= lowest), reverse=True):
         carrying = {value: facts.any(keys) for value, keys in offers[level].items()}
         tied = facts.any(list(carrying.values()))
         for value in (value for value in carrying if (level, value) in wanted):

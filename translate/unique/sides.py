@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...logics.common import (
@@ -17,7 +18,7 @@ from ...logics.common import (
     disjoin,
     negate,
 )
-from ...logics.graph import Node, rewrite
+from ...logics.graph import Node, postorder
 from ...logics.temporal import Next, Previous, Since, Span, Step, Until
 
 
@@ -48,21 +49,23 @@ class Side:
             return TRUE
         return right if isinstance(right, self.spans) and right.left is left else self.spans(left, right)
 
-    def on_edge(self, formula: Formula) -> Formula:
-        """A formula that is as good at the outermost position on this side."""
+    def on_edge(self, formula: Formula, known: dict[Node, Formula] | None = None) -> Formula:
+        """A formula that is as good at the outermost position on this side. `known` keeps earlier answers."""
+        done = {} if known is None else known
 
-        def rule(node: Formula) -> Formula:
-            match node:
-                case Step() if isinstance(node, self.steps):
-                    return FALSE
-                case Span(_, right) if isinstance(node, self.spans):
-                    return right
-            return reconnected(node)
+        def local(node: Node) -> Iterable[Node]:
+            here = isinstance(node, Connective | self.spans)
+            return (child for child in node.children if here and child not in done)
 
-        def local(node: Formula) -> tuple[Node, ...]:
-            return node.children if isinstance(node, Connective | self.spans) else ()
-
-        return rewrite(formula, rule, local)
+        for node in postorder(formula, local):
+            assert isinstance(node, Formula)
+            if isinstance(node, Connective):
+                done[node] = reconnected(node.map(done.__getitem__))
+            elif isinstance(node, self.spans):
+                done[node] = done[node.right]
+            else:
+                done[node] = FALSE if isinstance(node, self.steps) else node
+        return done[formula]
 
     def at_edge(self, formula: Formula) -> Formula:
         """True everywhere if the formula holds at the outermost position on this side, and else nowhere."""

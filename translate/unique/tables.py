@@ -53,6 +53,8 @@ class Tables:
         self.facts.deadline.check()
         if left.cases is right.cases:
             return Table(left.cases, list(map(function, left.values, right.values)))
+        if len(right.cases) == 1:
+            return left.map(lambda value: function(value, right.values[0]))
         cases, pairs = self._cross(left.cases, right.cases)
         table = Table(cases, [function(left.values[i], right.values[j]) for i, j in pairs])
         return self.merged(table, _FEW) if len(cases) > max(len(left.cases), len(right.cases)) else table
