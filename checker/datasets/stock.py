@@ -9,8 +9,8 @@ from itertools import islice
 from ...logics.deadline import Deadline
 from ...logics.words.found import Word
 from ..enumerate.route import Enumerator
+from ..unroll.space import Space
 
-_ALL_TRIED = 1 << 14  # Up to so many words of one length, listing is quick in every logic.
 _LISTED_PER_DRAW = 8
 
 
@@ -70,6 +70,6 @@ class Stock:
                 return
 
     def _few(self, n: int) -> bool:
-        sentence = self._source.sentence
-        width = 2 ** len(sentence.letters) if sentence.props else len(sentence.letters)
-        return sentence.logic != "ltltl" and bool(width ** min(n, _ALL_TRIED.bit_length()) <= _ALL_TRIED)
+        """Whether the sampler tried every word of this length, and so drew uniformly after all."""
+        space = Space([self._source.sentence], n, self._deadline)
+        return space.small and not space.series
