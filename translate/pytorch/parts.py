@@ -21,6 +21,8 @@ M = TypeVar("M", bound=nn.Module)
 
 DTYPES: dict[NumberType, torch.dtype] = {"float32": torch.float32, "float64": torch.float64}
 
+_HUGE_WEIGHT = 64
+
 
 def number_type(dtype: torch.dtype) -> NumberType:
     for name, known in DTYPES.items():
@@ -98,11 +100,13 @@ def multihead(heads: Sequence[Head], outputs: Sequence[Array], bias: Array) -> n
     """`outputs` has each head's columns of the output map. Queries and results are padded with zeros.
 
     All heads get one size d, a power of 4, so that multiplying the queries by √d and PyTorch's dividing
-    them again are both exact.
+    them again are both exact. One of its kernels divides queries and keys by ⁴√d each, so where scores are
+    huge, and a rounding could change the winner, d is a power of 16.
     """
     width = len(bias)
     needed = max(math.ceil(width / len(heads)), *(max(h.query.outputs, h.value.outputs) for h in heads))
-    root = 2 ** math.ceil(math.log2(needed) / 2)
+    base = 4 if any(abs(head.query.values).max(initial=0) >= _HUGE_WEIGHT for head in heads) else 2
+    root = base ** math.ceil(math.log2(needed) / base)
     size = root * root
     layer = _zeroed(
         nn.MultiheadAttention, len(heads) * size, len(heads), kdim=width, vdim=width, batch_first=True
