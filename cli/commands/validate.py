@@ -2,12 +2,82 @@
 
 from __future__ import annotations
 
+import os
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
 import click
 
-from ..options import Command
+from ...language import Language, resolve, sentence_of
+from ...logics.errors import FileError
+from ..options import Command, json_option, languages
+from ..output import Status, display, note, say_json
+from ..progress import bar
+
+_STATUS = {"no disagreement": Status.YES, "disagreement": Status.NO, "inconclusive": Status.UNKNOWN}
+
+
+def _number(flag: str, least: int, default: int, text: str) -> Any:
+    return click.option(
+        flag, type=click.IntRange(least), default=default, metavar="N", help=f"{text} [{default}]"
+    )
 
 
 @click.command(cls=Command)
-def validate() -> None:
-    """Look for words on which a model and a formula disagree."""
-    raise click.UsageError("validate is not built yet.")
+@click.argument("model")
+@languages("lang")
+@click.option("--only", metavar="LANG", help="Test only the words of this language.")
+@_number("--min-length", 0, 0, "The shortest words.")
+@click.option("--max-length", type=click.IntRange(0), metavar="N", help="The longest words. [200]")
+@_number("--samples", 1, 100, "Words of each kind in each bin of lengths.")
+@click.option("--shrink", type=click.IntRange(0), metavar="N", help="Shrink N disagreements, at any cost.")
+@_number("--seed", 0, 0, "The same seed gives the same report.")
+@click.option("--accept", metavar="RULE", help="logit[:NAME], probability[:NAME], argmax:YES,NO or next[:P].")
+@click.option("--vocab", metavar="TOKENS", help="In the order of their ids, or a=5,b=7, or FILE.json.")
+@click.option("--bos", metavar="TOKEN", help="Fed before the word; '' for none.")
+@click.option("--sep", metavar="TOKEN", help="Fed after the word; '' for none.")
+@click.option("--eos", metavar="TOKEN", help="For the rule 'next': legal where the word may end.")
+@click.option("--batched", is_flag=True, help="The function takes a list of words.")
+@click.option("--predictions", metavar="FILE", help="One a line, for the file of words given as MODEL.")
+@_number("--batch-size", 1, 256, "Words given to the model at once.")
+@_number("--jobs", 1, 1, "Batches run side by side.")
+@click.option("--report", "page", metavar="FILE.html", help="Also write the report as a page with a plot.")
+@json_option
+def validate(
+    model: str, lang: Language, only: str | None, page: str | None, as_json: bool, **options: Any
+) -> Status:
+    """Look for words on which a model and a formula disagree.
+
+    MODEL is a kamp model, a Hugging Face folder or hub name, FILE.py:NAME for a function of a list of
+    tokens or a PyTorch module, or a file of words with predictions.
+
+    Exit status: 0 no disagreement, 1 a disagreement, 2 the model failed, 3 too little was tested.
+
+    \b
+    kamp validate example:majority catalog:majority
+    kamp validate mine.py:accepts 'G(a -> F b)' --report report.html
+    kamp validate checkpoint/ '#1 > #0' --only '#1 != #0' \\
+        --vocab 0,1,BOS,SEP --bos BOS --sep SEP --accept argmax:1,0
+    """
+    from ... import validation
+
+    if page is not None and not os.path.isdir(os.path.dirname(page) or "."):
+        raise FileError(f"cannot write {page}: there is no folder {os.path.dirname(page)}")
+    session, sentence = click.get_current_context().obj, sentence_of(lang)
+    restriction = (
+        None if only is None else resolve(only, session and session.definitions, props=sentence.props)
+    )
+    # What a model prints must not land in the report.
+    with bar("loading the model") as progress, redirect_stdout(sys.stderr):
+        report = validation.validate(model, lang, only=restriction, progress=progress, **options)
+    if as_json:
+        say_json(**report.to_json())
+    else:
+        display(report)
+    if page is not None:
+        report.save(page)
+    if report.failure:
+        note(f"error: the run ended early: {report.failure.reason}")
+        return Status.ERROR
+    return Status.INTERRUPTED if report.interrupted else _STATUS[report.outcome]

@@ -1,0 +1,1 @@
+"""Looking for words on which a model and a formula disagree."""

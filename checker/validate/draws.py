@@ -1,0 +1,71 @@
+"""Random words with a chosen verdict, among those that may be tested."""
+
+from __future__ import annotations
+
+import random
+from dataclasses import replace
+
+from ...logics.common import conjoin, negate
+from ...logics.deadline import Deadline
+from ...logics.errors import LimitError, UnsupportedError
+from ...logics.sentence import Sentence
+from ..enumerate.route import Enumerator
+from .words import Domain, Word
+
+_SECONDS_A_DRAW = 20
+_LENGTHS_IF_UNIFORM = 20
+_LENGTHS_BY_SOLVER = 2
+_DRAWS_BY_SOLVER = 8
+
+
+class Draws:
+    """Where a sampler passes its limits, it is dropped for all longer words, and `trouble` says so."""
+
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
+        self._sources = _sources(domain.sentence, domain.only)
+        self._uniform = not domain.series and domain.sentence.logic != "fom"
+        self.trouble = ""
+
+    def of(self, lengths: range, k: int, rng: random.Random) -> list[Word]:
+        """About k words of each verdict, where there are so many. Some may lie outside `only`."""
+        count = min(len(lengths), _LENGTHS_IF_UNIFORM if self._uniform else _LENGTHS_BY_SOLVER)
+        # The solver gets two lengths in a row, since many languages have words at every other length only.
+        chosen = sorted(rng.sample(lengths, count)) if self._uniform else lengths[-count:]
+        each = -(-k // count)
+        words: list[Word] = []
+        for source, accepted in self._sources:
+            drawn = {n: self._draw(source, n, each, accepted, rng) for n in chosen}
+            fertile = [n for n in chosen if len(set(drawn[n])) > each // 2]
+            words += [word for some in drawn.values() for word in some]
+            if self._uniform and len(fertile) < count:
+                more = -(-each * (count - len(fertile)) // max(len(fertile), 1))
+                words += [word for n in fertile for word in self._draw(source, n, more, accepted, rng)]
+        if self.trouble or not self._uniform:
+            symbols = self._domain.symbols
+            words += [tuple(rng.choices(symbols, k=rng.choice(lengths))) for _ in range(2 * k)]
+        return words
+
+    def _draw(self, source: Enumerator, n: int, k: int, accepted: bool, rng: random.Random) -> list[Word]:
+        if self.trouble:
+            return []
+        wanted = min(k, _DRAWS_BY_SOLVER) if self._domain.series else k
+        try:
+            sample = source.sample(n, wanted, rng, accepted, Deadline(_SECONDS_A_DRAW))
+        except (LimitError, UnsupportedError) as error:
+            self.trouble = (
+                f"From length {n} on, words could not be drawn by verdict, so they may be out of balance: "
+                f"{str(error).partition('. ')[0]}."
+            )
+            return []
+        self._uniform &= sample.uniform
+        return list(map(self._domain.taken, sample.words))
+
+
+def _sources(sentence: Sentence, only: Sentence | None) -> list[tuple[Enumerator, bool]]:
+    """Within one logic, the restriction joins the formula. Otherwise both are drawn from, and then sifted."""
+    if only is not None and only.logic == sentence.logic != "regex":
+        sides = (conjoin([side, only.formula]) for side in (sentence.formula, negate(sentence.formula)))
+        return [(Enumerator(replace(sentence, formula=side)), True) for side in sides]
+    source = Enumerator(sentence)
+    return [(source, True), (source, False), *([] if only is None else [(Enumerator(only), True)])]

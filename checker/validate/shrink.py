@@ -1,0 +1,111 @@
+"""Making a counterexample shorter, and then simpler, for as long as it stays one."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations, islice
+from math import ceil, floor
+
+from .boundaries import with_cell
+from .words import Domain, Word
+
+_QUESTIONS = 1500
+_CANDIDATES = 20_000
+_FIRST_ROUND = 16
+_LARGEST_ROUND = 256
+_SMALL_BLOCK = 4
+
+
+def shrink(domain: Domain, word: Word, wrong: Callable[[Sequence[Word], bool], list[Word]]) -> Iterator[Word]:
+    """Ever smaller words with the formula's same verdict on which the model is still wrong.
+
+    `wrong(words, verdict)` gives those to which the model does not give that verdict. The search ends when
+    no move helps, or when a fixed amount of work is spent.
+    """
+    verdict = bool(domain.accepted([word])[0])
+    questions, candidates = _QUESTIONS, _CANDIDATES
+    tried = {word}
+    moves: list[Callable[[Word], Iterator[Word]]] = [
+        _without_letters,
+        _without_block,
+        _without_two_blocks,
+        lambda word: (other for other in _simpler(domain, word) if domain.order(other) < domain.order(word)),
+    ]
+    # No move may spend all that is left, and one that helped is tried again first.
+    move = idle = 0
+    while idle < len(moves) and questions > 0 and candidates > 0:
+        supply = (other for other in islice(moves[move](word), candidates // 3 + 1) if other not in tried)
+        size, reserve = _FIRST_ROUND, questions * 2 // 3
+        better: list[Word] = []
+        while not better and questions > reserve and (some := list(islice(supply, size))):
+            tried.update(some)
+            allowed = domain.allowed(some)
+            alike = [
+                other for other, yes in zip(allowed, domain.accepted(allowed), strict=True) if yes == verdict
+            ]
+            better = wrong(alike, verdict)
+            candidates, questions = candidates - len(some), questions - len(alike)
+            size = min(2 * size, _LARGEST_ROUND)
+        if better:
+            yield (word := min(better, key=domain.order))
+            idle = 0
+        else:
+            move, idle = (move + 1) % len(moves), idle + 1
+
+
+def _sizes(most: int) -> list[int]:
+    """From `most` down by halves, and then every small size."""
+    halves = {most >> k for k in range(most.bit_length())}
+    return sorted(halves | set(range(1, min(most, _SMALL_BLOCK) + 1)), reverse=True)
+
+
+def _without_letters(word: Word) -> Iterator[Word]:
+    """As many of each letter, from the front or from the back, which keeps differences of counts."""
+    counts = Counter(word)
+    for size in _sizes(min(counts.values(), default=0)) if len(counts) <= 2 * _SMALL_BLOCK else ():
+        for step in (1, -1):
+            left, kept = dict.fromkeys(counts, size), []
+            for letter in word[::step]:
+                left[letter] -= 1
+                if left[letter] < 0:
+                    kept.append(letter)
+            yield tuple(kept[::step])
+
+
+def _without_block(word: Word) -> Iterator[Word]:
+    n = len(word)
+    for size in _sizes(n):
+        for at in (n - size, *range(0, n - size, 1 if size <= _SMALL_BLOCK else size // 2)):
+            yield word[:at] + word[at + size :]
+
+
+def _without_two_blocks(word: Word) -> Iterator[Word]:
+    """Two of one size, down to single letters: mirrored, half a word apart, or each starting a run."""
+    n = len(word)
+    starts = [at for at in range(n) if not at or word[at] != word[at - 1]]
+    for size in _sizes(n // 2):
+        places = [(at, twin) for at in range(0, n // 2, size) for twin in (n - size - at, at + n // 2)]
+        anywhere = combinations(starts, 2) if size == 1 or len(starts) <= 2 * _SMALL_BLOCK else ()
+        for pairs in (places, anywhere):
+            for i, j in pairs:
+                if i + size <= j <= n - size:
+                    yield word[:i] + word[i + size : j] + word[j + size :]
+
+
+def _simpler(domain: Domain, word: Word) -> Iterator[Word]:
+    """Of the same length: with a stretch sorted or blanked, one symbol replaced, or a number rounded."""
+    n = len(word)
+    for size in _sizes(n):
+        for at in range(0, n - size + 1, max(size // 2, 1)):
+            stretch = word[at : at + size]
+            ordered = tuple(sorted(stretch, key=lambda symbol: domain.order((symbol,))))
+            for other in (ordered, (domain.symbols[0],) * size):
+                yield word[:at] + other + word[at + size :]
+    for at, symbol in enumerate(word):
+        for column, number in enumerate(symbol[: len(domain.numeric)] if domain.numeric else ()):
+            for value in (0, 1, -1, int(Fraction(number) / 10), floor(number), ceil(number), number // 2):
+                yield with_cell(word, at, column, value)
+        if not domain.numeric:
+            yield from ((*word[:at], other, *word[at + 1 :]) for other in domain.symbols[: 2 * _SMALL_BLOCK])

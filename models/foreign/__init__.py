@@ -1,0 +1,1 @@
+"""Other people's models, each made to accept or reject words."""

@@ -1,0 +1,150 @@
+"""PyTorch modules that map token ids to scores."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...logics.errors import ModelError, UnsupportedError, UsageError
+from ...logics.sentence import Sentence
+from ...logics.words.batch import Bools
+from .rules import OPTION, RULES, Rule, Scores, numbered
+from .subject import Subject, Unclear
+from .tokens import Tokens, token_id
+
+_SCORES_AT_ONCE = 2**25
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a network says of itself: its positions, its number of token ids, and its classes' names."""
+
+    context: int | None = None
+    size: int | None = None
+    labels: Mapping[str, int] = field(default_factory=dict)
+    takes_mask: bool = False
+
+
+def is_module(value: object) -> bool:
+    return "torch" in sys.modules and isinstance(value, sys.modules["torch"].nn.Module)
+
+
+def required(rule: Rule | None, hint: str = "") -> Rule:
+    if rule is None:
+        raise UsageError(f"say when this model accepts a word, with {OPTION}: {RULES}.{hint}")
+    return rule
+
+
+def module_subject(
+    name: str, module: Callable[[], Any], sentence: Sentence, tokens: Tokens, rule: Rule, facts: Facts
+) -> Subject:
+    if sentence.props:
+        raise UnsupportedError(
+            "a network of tokens reads one letter a position. For series or sets, wrap it in a function."
+        )
+    letters = {letter: token_id(tokens.ids, letter) for letter in sentence.letters}
+    highest = max([*letters.values(), *tokens.before, *tokens.after, *tokens.end])
+    if facts.size is not None and highest >= facts.size:
+        raise UsageError(f"the id {highest} is too high: the model's ids are 0 to {facts.size - 1}")
+    if rule.kind == "next" and (not tokens.before or not tokens.end or tokens.after):
+        raise UsageError(
+            "the rule 'next' needs --bos, after which the first letter is predicted, and --eos, "
+            "which marks a legal end. It takes no --sep."
+        )
+    if rule.kind != "next" and tokens.end:
+        raise UsageError(
+            "only the rule 'next' reads --eos. To feed a token after the word, give it as --sep."
+        )
+    markers = len(tokens.before + tokens.after)
+    # A worker needs only these of what may be a very large vocabulary.
+    needed = letters | {token: tokens.ids[token] for token in rule.names if token in tokens.ids}
+    small = Tokens(needed, tokens.before, tokens.after, tokens.end)
+    return Subject(
+        name,
+        _Network(module, small, rule, facts),
+        f"It reads {tokens.layout()}, and accepts if {rule}.",
+        shortest=int(not markers),
+        longest=None if facts.context is None else facts.context - markers,
+        reach=f"the model has {facts.context} positions" + f", and markers take {markers}" * bool(markers),
+    )
+
+
+@dataclass(frozen=True)
+class _Network:
+    module: Callable[[], Any]
+    tokens: Tokens
+    rule: Rule
+    facts: Facts
+
+    def __call__(self, words: Sequence[Sequence[str]]) -> Bools:
+        verdicts = np.zeros(len(words), np.bool_)
+        lengths = np.array(list(map(len, words)))
+        for n in np.unique(lengths).tolist():
+            alike = np.flatnonzero(lengths == n)
+            step = max(1, _SCORES_AT_ONCE // ((n + 2) * max(self.facts.size or 1, 16 * n)))
+            for first in range(0, len(alike), step):
+                some = alike[first : first + step]
+                verdicts[some] = self._verdicts(self.tokens.encode([words[k] for k in some]))
+        return verdicts
+
+    def _verdicts(self, ids: Any) -> Bools:
+        scores = self._forward(ids)
+        if scores.ndim == 3 and self.rule.kind == "next":
+            first = len(self.tokens.before)
+            following = np.column_stack([ids[:, first:], np.full(len(ids), self.tokens.end[0])])
+            return self.rule.all_legal(scores[:, first - 1 :], following)
+        if scores.ndim == 3:
+            return self.rule.verdicts(scores[:, -1], partial(self._token, scores.shape[2]))
+        return self.rule.verdicts(scores.reshape(len(ids), -1), self._class)
+
+    def _token(self, width: int, name: str) -> int:
+        if name in self.tokens.ids and width <= max(
+            *self.tokens.before, *self.tokens.after, *self.tokens.ids.values()
+        ):
+            raise Unclear(f"the model's {width} outputs are not its tokens. Name them by number, as in '#1'.")
+        return token_id(self.tokens.ids, name)
+
+    def _class(self, name: str) -> int:
+        return self.facts.labels[name] if name in self.facts.labels else numbered(name)
+
+    def _forward(self, ids: Any) -> Scores:
+        import torch
+
+        module = self.module()
+        given = torch.from_numpy(ids).to(next(module.parameters(), torch.empty(0)).device)
+        with torch.inference_mode():
+            output = (
+                module(given, attention_mask=torch.ones_like(given))
+                if self.facts.takes_mask
+                else module(given)
+            )
+        output = getattr(output, "logits", output)
+        scores = output[0] if isinstance(output, tuple | list) else output
+        if not isinstance(scores, torch.Tensor):
+            raise ModelError(f"it returned a {type(scores).__name__}, and not a tensor")
+        shape = tuple(scores.shape)
+        if shape[:1] != ids.shape[:1] or len(shape) > 3 or (len(shape) == 3 and shape[:2] != ids.shape):
+            raise Unclear(
+                f"for ids of shape {ids.shape} the model returned the shape {shape}. Expected (words,), "
+                "(words, classes) or (words, positions, tokens). Otherwise wrap it in a function."
+            )
+        array: Scores = (scores if scores.dtype == torch.float64 else scores.float()).detach().cpu().numpy()
+        return array
+
+
+@contextmanager
+def evaluating(module: Any) -> Iterator[None]:
+    """Dropout is off in the block, and afterwards each part is in the mode that it was in."""
+    modes = [(part, part.training) for part in module.modules()]
+    module.eval()
+    try:
+        yield
+    finally:
+        for part, training in modes:
+            part.training = training
