@@ -21,7 +21,7 @@ from ..logics.sentence import Sentence
 from ..logics.temporal import Letter
 from ..models.transformer.network import Layer, Network
 from ..models.transformer.ratios import Array
-from .symbolic.cover import simplified
+from .symbolic.cover import simplified, time_to_simplify
 from .symbolic.diagram import Diagram, Leaf, Writer, both, inequality, paths
 from .symbolic.empty_word import with_empty_word
 from .symbolic.intervals import Interval, IntervalRules
@@ -138,9 +138,9 @@ class _Reader:
     def verdict(self, states: _States, block: tuple[Layer, ...], task: str) -> Formula:
         cases = list(self._cases(states, bool(states.end), block, None, task))
         self.progress("simplifying the formula")
-        guards: dict[Formula, list[Formula]] = {}
+        deadline, guards = time_to_simplify(self.deadline), dict[Formula, list[Formula]]()
         for case in cases:
-            formula = simplified(case.diagram, case.domain, case.write, self.deadline.share(0.5))
+            formula = simplified(case.diagram, case.domain, case.write, deadline)
             guards.setdefault(formula, []).append(case.guard)
         if len(guards) == 1:
             return next(iter(guards))

@@ -6,16 +6,17 @@ marker is a function of how many positions each such class has. `symbolic` finds
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from ..logics.common import TRUE, Length, Term, conjoin, disjoin, linear
+from ..logics.common import Formula, Length, Relation, Term, conjoin, disjoin, linear
 from ..logics.deadline import Deadline
 from ..logics.first_order import Count, Index, LetterAt, Mod
 from ..logics.sentence import Sentence
 from ..models.transformer.network import Network
-from .symbolic.cover import simplified
+from .symbolic.cover import simplified, time_to_simplify
 from .symbolic.diagram import inequality
 from .symbolic.empty_word import with_empty_word
 from .symbolic.regions import Region, Test
@@ -40,15 +41,13 @@ def extract(network: Network, deadline: Deadline, progress: Progress = silent) -
             f"it is read at the {network.readout_at} letter and not at a marker, so it can tell which letter "
             "that is, which FOC[+;MOD] cannot"
         )
-    terms = _counts(tokens)
+    counts = len(tokens.groups) * tokens.period
     stream = np.vstack([*tokens.letters, *([] if other is None else [other]), reader])
-    stage = Stage(network, rules, network.layers, stream, len(terms))
-    domain = _words(tokens) if len(terms) <= MAX_COUNTS else None
+    stage = Stage(network, rules, network.layers, stream, counts)
+    domain = _words(tokens) if counts <= MAX_COUNTS else None
     diagram = search(stage, domain, deadline, cells(progress, "splitting the counts"))
     progress("simplifying the formula")
-    formula = simplified(
-        diagram, domain, lambda test, sign: inequality(test, terms, sign), deadline.share(0.8)
-    )
+    formula = simplified(diagram, domain, partial(_write, tokens), time_to_simplify(deadline))
     return with_empty_word(Sentence("foc", formula, network.inputs.letters), network, Length())
 
 
@@ -60,13 +59,21 @@ def _check_heads(network: Network) -> None:
             raise refusal(f"a head picks the {head.kind} best position, which depends on more than counts")
 
 
-def _counts(tokens: Tokens) -> list[Term]:
-    """By group of letters and then by residue."""
-    phases = (
-        [Mod(tokens.period, r, linear(_P)) for r in range(tokens.period)] if tokens.period > 1 else [TRUE]
-    )
-    letters = [disjoin(LetterAt(letter, linear(_P)) for letter in group) for group in tokens.groups]
-    return [Count(_P, conjoin([letter, phase])) for letter in letters for phase in phases]
+def _write(tokens: Tokens, test: Test, relation: Relation) -> Formula:
+    """The counts are by group of letters and then by residue. Those that it treats alike are joined."""
+    *coefficients, constant = test
+    if len(coefficients) > 1 and len(set(coefficients)) == 1:
+        return inequality((coefficients[0], constant), [Length()], relation)
+    terms: dict[Term, int] = {}
+    for k, group in enumerate(tokens.groups):
+        letter = disjoin(LetterAt(name, linear(_P)) for name in group)
+        own = coefficients[k * tokens.period : (k + 1) * tokens.period]
+        if len(set(own)) == 1:
+            terms[Count(_P, letter)] = own[0]
+        else:
+            for residue, coefficient in enumerate(own):
+                terms[Count(_P, conjoin([letter, Mod(tokens.period, residue, linear(_P))]))] = coefficient
+    return inequality((*terms.values(), constant), list(terms), relation)
 
 
 def _words(tokens: Tokens) -> Region | None:

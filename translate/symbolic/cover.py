@@ -6,9 +6,9 @@ is guessed from witnesses and then checked against the regions, which yield more
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice, product
 from typing import TypeAlias
 
 import numpy as np
@@ -16,40 +16,59 @@ import numpy as np
 from ...logics.common import Formula, conjoin, disjoin
 from ...logics.deadline import Deadline
 from ...logics.errors import LimitError
+from ...logics.graph import find
 from ...models.transformer.ratios import Array, fitted, magnitude
 from .coefficients import smallest
-from .diagram import Diagram, Writer, written
+from .diagram import Branch, Diagram, Writer, written
 from .pieces import Piece, Pieces
 from .regions import Region, Test, Vector, opposite
 
 Clause: TypeAlias = list[Test]
 
-_MOST_PIECES = 3000
-_ALLOWANCE = 600_000
+_ALLOWANCE = 500_000
+"""For each of the two verdicts. A few seconds."""
+_ROUNDS = 3
 _COUNTEREXAMPLES = 8
 _FAR = 2**20
+_FEW_COUNTS = 4
+
+
+def time_to_simplify(deadline: Deadline) -> Deadline:
+    """It leaves time to write the formula and to use it."""
+    return deadline.share(0.5, at_most=60)
 
 
 def simplified(diagram: Diagram, domain: Region | None, write: Writer, deadline: Deadline) -> Formula:
     """What holds where the diagram accepts. If time or allowance runs out it is longer, but as exact."""
-    covers: list[tuple[list[Clause], bool]] = []
-    with suppress(LimitError):
-        if domain:
-            accepted, rejected = Pieces(deadline, 40 * _MOST_PIECES).by_verdict(diagram, domain)
-            for inside, outside in (accepted, rejected), (rejected, accepted):
-                pieces = Pieces(deadline, _ALLOWANCE)
-                covers.append((_Cover(inside, outside, pieces).clauses(), inside is accepted))
+    found = _covers(diagram, domain, deadline) if domain else ()
+    # Written out, a branch has at most two tests.
+    longest = 2 * len(find(diagram, Branch))
+    covers = [cover for cover in found if _cost(cover[0])[0] <= longest]
     if not covers:
         return written(diagram, write)
     clauses, verdict = min(covers, key=lambda cover: _cost(cover[0]))
+    clauses = sorted((sorted(clause, key=_plainness) for clause in clauses), key=lambda c: (_cost([c]), c))
     if verdict:
         return disjoin(conjoin(_holding(clause, write)) for clause in clauses)
     return conjoin(disjoin(_failing(clause, write)) for clause in clauses)
 
 
+def _covers(diagram: Diagram, domain: Region, deadline: Deadline) -> Iterator[tuple[list[Clause], bool]]:
+    with suppress(LimitError):
+        accepted, rejected = Pieces(deadline, _ALLOWANCE // 2).by_verdict(diagram, domain)
+        for inside, outside in (accepted, rejected), (rejected, accepted):
+            with suppress(LimitError):
+                for clauses in _Cover(inside, outside, Pieces(deadline, _ALLOWANCE)).attempts():
+                    yield clauses, inside is accepted
+
+
 def _cost(clauses: list[Clause]) -> tuple[int, int]:
-    tests = [test for clause in clauses for test in clause]
+    tests = [test for clause in clauses for test, _ in _paired(clause)]
     return len(tests), sum(entry.bit_length() for test in tests for entry in test)
+
+
+def _plainness(test: Test) -> tuple[int, Test]:
+    return sum(entry.bit_length() for entry in test), tuple(-entry for entry in test)
 
 
 def _paired(clause: Clause) -> list[tuple[Test, bool]]:
@@ -69,15 +88,27 @@ def _failing(clause: Clause, write: Writer) -> list[Formula]:
 class _Cover:
     def __init__(self, inside: list[Piece], outside: list[Piece], pieces: Pieces) -> None:
         self.inside, self.outside, self.pieces = inside, outside, pieces
-        # Any piece is the conjunction of its walls, so these always suffice for the next clause.
-        walls = {wall for piece in inside for wall in piece.region.facets()}
-        walls |= {opposite(wall) for piece in outside for wall in piece.region.facets()}
-        self.tests = sorted(walls, key=lambda test: (_cost([[test]]), test))
-        self._matrix = np.array(self.tests, object)
+        self.tests: list[Test] = []
 
-    def clauses(self) -> list[Clause]:
+    def attempts(self) -> Iterator[list[Clause]]:
+        """Exact covers. Each round may use the small tests that the one before it found."""
         if not (self.inside and self.outside):
-            return [[]] if self.inside else []
+            yield [[]] if self.inside else []
+            return
+        # Any piece is the conjunction of its walls, so these always suffice for the next clause.
+        tests = {wall for piece in self.inside for wall in piece.region.facets()}
+        tests |= {opposite(wall) for piece in self.outside for wall in piece.region.facets()}
+        tests.update(_simple_tests(len(self.inside[0].witness) - 1))
+        for _ in range(_ROUNDS):
+            self.tests = sorted(tests, key=_plainness)
+            yield (clauses := self._clauses())
+            yield (clauses := self._polished(clauses))
+            yield (clauses := self._polished(clauses))
+            if tests.issuperset(chain(*clauses)):
+                return
+            tests.update(chain(*clauses), map(opposite, chain(*clauses)))
+
+    def _clauses(self) -> list[Clause]:
         clauses: list[Clause] = []
         barred, left = self._truths(_samples(self.outside)), self.inside
         while left:
@@ -91,14 +122,14 @@ class _Cover:
                 barred = np.concatenate([barred, self._truths(_samples(wrong))], axis=1)
             clauses.append(clause)
             left = list(self.pieces.outside(left, clause))
-        return self._polished(self._polished(clauses))
+        return clauses
 
     def _truths(self, points: Sequence[Vector]) -> Array:
         """By test and point."""
-        array = np.array(points, object)
-        bound = magnitude(self._matrix) * magnitude(array) * array.shape[1]
+        array, tests = np.array(points, object), np.array(self.tests, object)
+        bound = magnitude(tests) * magnitude(array) * array.shape[1]
         self.pieces.spend(len(self.tests) * len(points) // (2000 if bound < 2**62 else 100))
-        truths: Array = fitted(self._matrix, bound) @ fitted(array, bound).T >= 0
+        truths: Array = fitted(tests, bound) @ fitted(array, bound).T >= 0
         return truths
 
     def _guess(self, usable: Array, wanted: Array, barred: Array) -> Clause:
@@ -128,6 +159,12 @@ class _Cover:
                     kept.insert(0, smallest(test, own, intruders, self.pieces))
             done.insert(0, kept)
         return done
+
+
+def _simple_tests(counts: int) -> list[Test]:
+    """What a person would try first. Rounding hides these among walls that are only nearly the same."""
+    forms = product((-1, 0, 1), repeat=counts) if counts <= _FEW_COUNTS else ()
+    return [(*form, constant) for form in forms if any(form) for constant in range(-3, 3)]
 
 
 def _samples(pieces: Sequence[Piece]) -> list[Vector]:

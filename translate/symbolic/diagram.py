@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -130,10 +130,22 @@ def paths(diagram: Diagram, write: Writer) -> dict[Leaf, Formula]:
     ways: dict[Node, list[Formula]] = {diagram: [TRUE]}
     found = {}
     for node in reversed(postorder(diagram, sides)):
-        here = disjoin(ways.pop(node))
+        here = disjoin(ways.pop(node, ()))
         if isinstance(node, Leaf):
             found[node] = here
-        elif isinstance(node, Branch):
-            for side, test in (node.high, node.test), (node.low, opposite(node.test)):
-                ways.setdefault(side, []).append(conjoin([here, write(test, ">=")]))
+        elif isinstance(node, Branch) and here is not FALSE:
+            for side, tests in _exits(node):
+                ways.setdefault(side, []).append(conjoin([here, *(write(test, ">=") for test in tests)]))
     return found
+
+
+def _exits(top: Branch) -> Iterator[tuple[Diagram, list[Test]]]:
+    """Where a run of branches on one mean leads. However long the way, two tests bound the mean."""
+    stack: list[tuple[Diagram, list[int], list[int]]] = [(top, [], [])]
+    while stack:
+        node, reached, missed = stack.pop()
+        if isinstance(node, Branch) and node.mean is top.mean:
+            stack.append((node.high, [max([node.level, *reached])], missed))
+            stack.append((node.low, reached, [min([node.level, *missed])]))
+        else:
+            yield node, [*map(top.mean.reaches, reached), *(opposite(top.mean.reaches(k)) for k in missed)]

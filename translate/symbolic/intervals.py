@@ -101,7 +101,7 @@ def means(weights: Interval, values: Interval, corners: Array | None) -> Interva
     at a corner. Without them, all that is known is that a mean lies among the values.
     """
     low, high = -_largest(weights, -values.low, corners), _largest(weights, values.high, corners)
-    seen = weights.high.any(axis=2)[..., None]
+    seen = weights.high.any(axis=2, keepdims=True)
     return Interval(*(np.floor(np.where(seen, end, 0) + 0.5).astype(np.int64) for end in (low, high)))
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from itertools import permutations
 from operator import mul
 from typing import TYPE_CHECKING
 
 from ...logics.deadline import Deadline
+from ...logics.errors import LimitError
 from .regions import Region, Vector, dot, opposite
 
 if TYPE_CHECKING:
@@ -79,27 +81,38 @@ def tightened(region: Region | None) -> Region | None:
 class Points:
     """Finds an integer point in a region, or proves that it has none."""
 
-    def __init__(self, deadline: Deadline) -> None:
-        self.deadline = deadline
+    def __init__(self, deadline: Deadline, allowance: float = math.inf) -> None:
+        self._deadline, self._allowance = deadline, allowance
+
+    def spend(self, work: int) -> None:
+        """Unlike the time, the allowance runs out at the same place on every machine."""
+        self._deadline.check()
+        self._allowance -= work
+        if self._allowance < 0:
+            raise LimitError("the search for integer points is over its allowance")
+
+    def tightened(self, region: Region | None) -> Region | None:
+        self.spend(len(region.corners) * len(region.axes) ** 2 if region else 0)
+        return tightened(region)
 
     def find(self, region: Region | None) -> Vector | None:
-        self.deadline.check()
+        """By slicing, and by Z3 where that takes many branches."""
         parts = [region]
         for _ in range(_BRANCHES):
-            part = tightened(parts.pop())
+            part = self.tightened(parts.pop())
             if part is not None:
                 if whole := [corner for corner in part.corners if corner[-1] == 1]:
                     return min(whole, key=sum)
                 parts += _slices(part)
             if not parts:
                 return None
-        return region and self._solve(region)
+        return self._solve(region) if region else None
 
     @cached_property
     def _solver(self) -> Solver:
         from ...checker.solver import Solver
 
-        return Solver(self.deadline, "QF_LIA")
+        return Solver(self._deadline, "QF_LIA")
 
     def _solve(self, region: Region) -> Vector | None:
         import z3

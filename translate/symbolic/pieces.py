@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...logics.deadline import Deadline
-from ...logics.errors import LimitError
 from .diagram import ACCEPT, Branch, Diagram
-from .lattice import Points, tightened
-from .regions import Region, Test, Vector, opposite
+from .lattice import Points
+from .regions import Region, Test, Vector, dot, opposite
 
 
 class Piece(NamedTuple):
@@ -17,25 +15,17 @@ class Piece(NamedTuple):
     witness: Vector
 
 
-class Pieces:
-    """Operations on such sets. They share an allowance of regions, which is the same on every machine."""
-
-    def __init__(self, deadline: Deadline, allowance: int) -> None:
-        self._points, self._allowance = Points(deadline), allowance
-
-    def spend(self, regions: int) -> None:
-        self._points.deadline.check()
-        self._allowance -= regions
-        if self._allowance < 0:
-            raise LimitError("the formula is too large to simplify")
+class Pieces(Points):
+    """Operations on such sets, within one allowance."""
 
     def _inhabited(self, regions: Iterable[Region | None], whole: Piece | None = None) -> Iterator[Piece]:
         for region in regions:
             if whole and region is whole.region:
                 yield whole
-            elif region:
-                self.spend(10)
-                if (tight := tightened(region)) and (witness := self._points.find(tight)):
+            elif tight := self.tightened(region):
+                if whole and all(dot(wall, whole.witness) >= 0 for wall in tight.facets()):
+                    yield Piece(tight, whole.witness)
+                elif witness := self.find(tight):
                     yield Piece(tight, witness)
 
     def by_verdict(self, diagram: Diagram, domain: Region) -> tuple[list[Piece], list[Piece]]:

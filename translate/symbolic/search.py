@@ -27,6 +27,8 @@ ADVICE = "Fewer layers, heads, value coordinates, bits, letters or periods make 
 
 _NUMBERS_A_PASS = 2**21
 _CELLS_A_PASS = 256
+_LARGEST_CORNER = 2**800
+"""Times any weight and value, it still fits a double."""
 
 
 @dataclass(slots=True)
@@ -154,10 +156,9 @@ class _Search:
 
 
 def _doubles(corners: Array) -> Array:
-    try:
-        return corners.astype(np.float64)
-    except OverflowError:
-        raise LimitError(f"the coefficients of the formula grow too large. {ADVICE}") from None
+    if corners.max() > _LARGEST_CORNER:
+        raise LimitError(f"the coefficients of the formula grow too large. {ADVICE}")
+    return corners.astype(np.float64)
 
 
 def _urgency(log: list[Attended], known: Knowledge) -> Array:
