@@ -1,0 +1,89 @@
+"""How long the numbers in a transformer grow: the whole-word codes beside Theorem 5.13's O(log n)."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from os import PathLike
+
+from ..logics.display.document import Document, Paragraph, Table
+from ..logics.display.figure import drawing
+from ..logics.display.html import to_html
+from ..logics.display.text import to_text
+from ..logics.errors import UnsupportedError
+from ..logics.limits import Limits
+from ..logics.words.letters import LetterBatch
+from .prime_encoding import Code, WholeWordTransformer
+from .transformer import forward
+from .transformer.network import Network
+from .transformer.ratios import Ratios
+
+_RANDOM_WORDS = 4
+_CODES: tuple[Code, ...] = ("primes", "powers")
+
+
+@dataclass(frozen=True)
+class NumberSizes:
+    """`columns[name][k]` is the size in bits of the longest number met at the length `lengths[k]`."""
+
+    lengths: tuple[int, ...]
+    columns: Mapping[str, tuple[int, ...]]
+
+    def plot(self, path: str | PathLike[str]) -> None:
+        """Draw the columns on logarithmic axes. The file's ending names the format."""
+        with drawing(path) as figure:
+            axes = figure.subplots()
+            for name, sizes in self.columns.items():
+                axes.loglog(self.lengths, sizes, "--" if name == "log n" else "o-", label=name)
+            axes.set(xlabel="length n", ylabel="bits of the longest number")
+            axes.legend()
+
+    def _document(self) -> Document:
+        rows = zip(self.lengths, *self.columns.values(), strict=True)
+        table = Table([["n", *self.columns], *([f"{cell:,}" for cell in row] for row in rows)], ">")
+        return [Paragraph("Bits of the longest number"), table]
+
+    def __repr__(self) -> str:
+        return to_text(self._document())
+
+    def _repr_html_(self) -> str:
+        return to_html(self._document())
+
+
+def size(number: Fraction) -> int:
+    """As the thesis counts it: a sign, and the numerator and denominator padded to one length."""
+    return 2 * max(abs(number.numerator), number.denominator).bit_length() + 1
+
+
+def measure(lengths: Sequence[int], network: Network, seed: int) -> NumberSizes:
+    """The codes are measured on 1ⁿ, where every slot is filled, and the network on a few random words."""
+    if network.inputs.fields or not network.inputs.letters:
+        raise UnsupportedError("sizes are measured on words of letters, and this model reads series")
+    rng = random.Random(seed)
+    rows = [{"log n": n.bit_length(), **_codes(n), "network": _activations(network, n, rng)} for n in lengths]
+    return NumberSizes(tuple(lengths), {name: tuple(row[name] for row in rows) for name in rows[0]})
+
+
+def _longest(numbers: Iterable[Fraction]) -> int:
+    return max(map(size, numbers))
+
+
+def _codes(n: int) -> dict[str, int]:
+    sizes, word = {}, "1" * n
+    for code in _CODES:
+        model = WholeWordTransformer(bool, ("0", "1"), code, Limits())
+        sizes[f"{code}: input"] = max(map(_longest, model.embedding(word)))
+        sizes[f"{code}: head"] = _longest(model.attention(word))
+    return sizes
+
+
+def _activations(network: Network, n: int, rng: random.Random) -> int:
+    """Over the residual stream after every sublayer, at every position, in exact arithmetic."""
+    batch = LetterBatch.from_tokens([rng.choices(network.inputs.letters, k=n) for _ in range(_RANDOM_WORDS)])
+    # A coordinate that a sublayer leaves alone stays the same object, and is measured once.
+    columns: set[Ratios] = set()
+    for _, numbers, entries in forward.chunks(network, batch, forward.Run("exact", unchecked=True)):
+        forward.encode(network, numbers, entries, lambda _part, _seen, x: columns.update(x.listed()))
+    return max(_longest(column.fractions().flat) for column in columns)
