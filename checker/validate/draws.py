@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from dataclasses import replace
+from itertools import chain, islice
 
 from ...logics.common import conjoin, negate
 from ...logics.deadline import Deadline
@@ -13,8 +14,8 @@ from ..enumerate.route import Enumerator
 from .words import Domain, Word
 
 _SECONDS_A_DRAW = 20
-_LENGTHS_IF_UNIFORM = 20
-_LENGTHS_BY_SOLVER = 2
+_LENGTHS_TRIED = 20
+_LENGTHS_USED = 5
 _DRAWS_BY_SOLVER = 8
 
 
@@ -29,18 +30,16 @@ class Draws:
 
     def of(self, lengths: range, k: int, rng: random.Random) -> list[Word]:
         """About k words of each verdict, where there are so many. Some may lie outside `only`."""
-        count = min(len(lengths), _LENGTHS_IF_UNIFORM if self._uniform else _LENGTHS_BY_SOLVER)
         # The solver gets two lengths in a row, since many languages have words at every other length only.
-        chosen = sorted(rng.sample(lengths, count)) if self._uniform else lengths[-count:]
-        each = -(-k // count)
+        order = rng.sample(lengths, min(len(lengths), _LENGTHS_TRIED)) if self._uniform else lengths[-2:]
+        each = -(-k // min(len(order), _LENGTHS_USED))
         words: list[Word] = []
         for source, accepted in self._sources:
-            drawn = {n: self._draw(source, n, each, accepted, rng) for n in chosen}
-            fertile = [n for n in chosen if len(set(drawn[n])) > each // 2]
-            words += [word for some in drawn.values() for word in some]
-            if self._uniform and len(fertile) < count:
-                more = -(-each * (count - len(fertile)) // max(len(fertile), 1))
-                words += [word for n in fertile for word in self._draw(source, n, more, accepted, rng)]
+            samples = (self._draw(source, n, each, accepted, rng) for n in order)
+            drawn = list(islice(filter(None, samples), _LENGTHS_USED))
+            if self._uniform and 0 < len(drawn) * each < k:
+                drawn.append(self._draw(source, len(drawn[0][0]), k - len(drawn) * each, accepted, rng))
+            words += chain.from_iterable(drawn)
         if self.trouble or not self._uniform:
             symbols = self._domain.symbols
             words += [tuple(rng.choices(symbols, k=rng.choice(lengths))) for _ in range(2 * k)]

@@ -38,6 +38,9 @@ class Domain:
         self.series = any(s.numeric_fields or s.text_fields for s in self.sentences)
         self.numeric = space.fields if self.series else ()
         self._tracks = space.tracks
+        self._spelled = all(
+            len(letter) == 1 and letter.isalnum() and letter.isascii() for letter in sentence.letters
+        )
         self.columns = (*self.numeric, *(str(track.name) for track in space.tracks)) if self.series else ()
 
     @cached_property
@@ -68,7 +71,9 @@ class Domain:
     def _readable(self, words: Sequence[Word]) -> Iterable[object]:
         if self.series:
             return list(map(self.given, words))
-        return [TraceBatch(words)] if self.sentence.props else words
+        if self.sentence.props:
+            return [TraceBatch(words)]
+        return [LetterBatch.from_texts(list(map("".join, words)), ())] if self._spelled else words
 
     def allowed(self, words: Iterable[Word]) -> list[Word]:
         """Each once, in order."""

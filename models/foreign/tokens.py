@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import TypeAlias
 
@@ -46,9 +47,19 @@ class Tokens:
     def encode(self, words: Sequence[Sequence[str]]) -> NDArray[np.int64]:
         """Words of one length, so that nothing is padded."""
         count, n = len(words), len(words[0])
-        letters = np.fromiter(map(self.ids.__getitem__, chain.from_iterable(words)), np.int64, count * n)
-        before, after = (np.tile(np.array(ids, np.int64), (count, 1)) for ids in (self.before, self.after))
-        return np.hstack([before, letters.reshape(count, n), after])
+        text = "".join(map("".join, words))
+        if len(text) == count * n and text.isascii():  # One character a letter, which is much faster.
+            letters = self._by_character[np.frombuffer(text.encode(), np.uint8)]
+        else:
+            letters = np.fromiter(map(self.ids.__getitem__, chain.from_iterable(words)), np.int64, count * n)
+        ids = np.empty((count, len(self.before) + n + len(self.after)), np.int64)
+        ids[:] = (*self.before, *[0] * n, *self.after)
+        ids[:, len(self.before) : len(self.before) + n] = letters.reshape(count, n)
+        return ids
+
+    @cached_property
+    def _by_character(self) -> NDArray[np.int64]:
+        return np.array([self.ids.get(chr(code), -1) for code in range(128)])
 
     def layout(self) -> str:
         names = {number: token for token, number in self.ids.items()}
