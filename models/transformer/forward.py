@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,11 +13,13 @@ from ...logics.errors import GuaranteeError, ModelError, UsageError
 from ...logics.limits import Limits
 from ...logics.words.batch import Batch, Bools, Ints
 from .arithmetic import Arithmetic
+from .encoding import Layout
 from .exact import Exact
 from .fixed import Fixed
 from .floating import Float32, Float64
 from .network import Attention, FeedForward, Network, Norm
 from .ratios import Array, Ratios
+from .truncated import Precision, Truncated
 
 V = TypeVar("V")
 
@@ -42,10 +45,14 @@ class Run:
     unchecked: bool = False
     limits: Limits = Limits()  # noqa: RUF009 (it is immutable)
 
-    def arithmetic(self, network: Network, longest: int) -> type[Arithmetic[Any]]:
+    def arithmetic(self, network: Network, longest: int) -> Callable[[Network, int, Layout], Arithmetic[Any]]:
         numbers = self.numbers or network.numbers
-        if numbers not in ARITHMETICS:
-            raise UsageError(f"there is no number type {numbers!r}: choose from {', '.join(ARITHMETICS)}")
+        precision = Precision.named(str(numbers))
+        if precision is None and numbers not in ARITHMETICS:
+            raise UsageError(
+                f"there is no number type {numbers!r}: choose from {', '.join(ARITHMETICS)}, "
+                "or floats of so many bits, such as float:12 and float:4log"
+            )
         lengths: dict[str, int | None] = {str(name): most for name, most in network.lengths.items()}
         covering = [name for name, most in lengths.items() if most is None or longest <= most]
         if numbers not in covering and not self.unchecked:
@@ -55,7 +62,10 @@ class Run:
                 f"in {numbers} arithmetic this model is known to be right {claim}, and the word has length "
                 f"{longest:,}. {advice} it with no guarantee by --unchecked (unchecked=True in Python)."
             )
-        return ARITHMETICS[numbers]
+        if precision is None:
+            return ARITHMETICS[numbers]
+        precision.at(longest)
+        return partial(Truncated, precision)
 
 
 def encode(

@@ -1,0 +1,109 @@
+"""From the weights of a network to a circuit for its words of one length (Theorems 5.6, 5.17 and 5.31).
+
+This is the forward pass on tables of reachable values. Whatever crosses positions takes a constant number of
+levels, and the rest depends on the network alone, so the depth has a bound that holds for every length.
+Unique hard attention needs no threshold gate.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from ..logics.errors import UnsupportedError, whole_number
+from ..models.circuits.builder import ONE, ZERO, Builder, negation
+from ..models.circuits.circuit import Circuit
+from ..models.circuits.encoding import Encoding
+from ..models.transformer.encoding import Layout
+from ..models.transformer.forward import Run
+from ..models.transformer.inputs import Inputs
+from ..models.transformer.network import Attention, FeedForward, Network
+from .tabulate.heads import Pooling
+from .tabulate.positionwise import Positionwise, Stream
+from .tabulate.scalars import Scalars, scalars_of
+from .tabulate.tables import Tabulator, constant
+
+_OPERATIONS_PER_ROW = 4
+
+
+def translate(network: Network, n: int, run: Run) -> Circuit:
+    n, inputs = whole_number(n, "the length"), network.inputs
+    if inputs.fields:
+        raise UnsupportedError(
+            f"this model reads rational numbers ({', '.join(inputs.fields[:5])}), and a circuit reads bits. "
+            "A formula on series has a circuit for integers of a given width: give it --bits (bits= in Python)."
+        )
+    if n and not (inputs.letters or inputs.props):
+        raise UnsupportedError(f"this model has no letters, so no word has length {n}")
+    layout = inputs.layout(n, run.limits)
+    scalars = scalars_of(network, run.arithmetic(network, n)(network, 1, layout))
+    tabulator = Tabulator(Builder(Encoding(inputs.reader, n), run.limits))
+    if n == 0 and network.empty_word is not None:
+        return tabulator.builder.finish(ONE if network.empty_word else ZERO)
+    tabulator.foresee(_least_work(network, layout.size), f"its {layout.size:,} positions")
+    return _Pass(network, tabulator, scalars).circuit(layout)
+
+
+def _least_work(network: Network, size: int) -> int:
+    """Before the last attention, each position applies every map, and each scoring head looks at all pairs."""
+    attending = [layer for layer in network.layers if layer.attention][:-1]
+    heads = [head for layer in attending for head in layer.heads]
+    rows = network.embedding.inputs + sum(head.value.outputs for head in heads)
+    return size * rows * _OPERATIONS_PER_ROW + size * size * sum(head.mask != "none" for head in heads) // 2
+
+
+class _Pass:
+    def __init__(self, network: Network, tabulator: Tabulator, scalars: Scalars) -> None:
+        self._network, self._tabulator, self._scalars = network, tabulator, scalars
+        self._each = Positionwise(tabulator, scalars)
+
+    def circuit(self, layout: Layout) -> Circuit:
+        network, each = self._network, self._each
+        read_at = 0 if network.readout_at == "first" else layout.size - 1
+        xs = {p: each.apply(network.embedding, x) for p, x in enumerate(self._read(network.inputs, layout))}
+        attentions = sum(layer.attention is not None for layer in network.layers)
+        for layer in network.layers:
+            for sublayer, norm in layer.sublayers:
+                seen = {p: each.normalised(norm, x) for p, x in xs.items()} if layer.norm_first else xs
+                match sublayer:
+                    case Attention():
+                        attentions -= 1
+                        # After the last attention, only the position of the read-out matters.
+                        added = self._attend(
+                            sublayer, list(seen.values()), list(xs) if attentions else [read_at]
+                        )
+                        xs = {p: each.add(xs[p], y) for p, y in added}
+                    case FeedForward():
+                        xs = {p: each.add(x, each.feed_forward(sublayer, seen[p])) for p, x in xs.items()}
+                xs = xs if layer.norm_first else {p: each.normalised(norm, x) for p, x in xs.items()}
+        [logit] = each.apply(network.readout, each.normalised(network.final_norm, xs[read_at]))
+        return self._tabulator.finish(self._tabulator.map(lambda value: value > 0, logit))
+
+    def _read(self, inputs: Inputs, layout: Layout) -> Iterator[Stream]:
+        tabulator, number = self._tabulator, self._scalars.number
+        zero, one = number(Fraction(0)), number(Fraction(1))
+        positional = np.concatenate([entry.fractions() for entry in inputs.positional(layout)])
+        for p, rest in enumerate(positional.T.tolist()):
+            letters = [constant(zero)] * len(inputs.letters)
+            if 0 <= (i := p - layout.start) < layout.n:
+                wires = {letter: tabulator.builder.letter(letter, i) for letter in inputs.letters}
+                if inputs.props:
+                    letters = [tabulator.chosen({zero: negation(w), one: w}) for w in wires.values()]
+                else:
+                    hot = {tuple(one if a == b else zero for b in wires): w for a, w in wires.items()}
+                    letters = tabulator.entries(tabulator.chosen(hot))
+            yield [*letters, *(constant(number(value)) for value in rest)]
+
+    def _attend(
+        self, sublayer: Attention, xs: Sequence[Stream], positions: Sequence[int]
+    ) -> Iterator[tuple[int, Stream]]:
+        apply = self._each.apply
+        results: dict[int, Stream] = {p: [] for p in positions}
+        for head in sublayer.heads:
+            keys = [[] if head.is_uniform else apply(head.key, x) for x in xs]
+            pooling = Pooling(self._tabulator, self._scalars, head, keys, [apply(head.value, x) for x in xs])
+            for p, result in results.items():
+                result += pooling.at(p, [] if head.is_uniform else apply(head.query, xs[p]))
+        return ((p, apply(sublayer.output, result)) for p, result in results.items())
