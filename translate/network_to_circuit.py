@@ -33,7 +33,7 @@ def translate(network: Network, n: int, run: Run) -> Circuit:
     if inputs.fields:
         raise UnsupportedError(
             f"this model reads rational numbers ({', '.join(inputs.fields[:5])}), and a circuit reads bits. "
-            "A formula on series has a circuit for integers of a given width: give it --bits (bits= in Python)."
+            "A formula has a circuit for series of integers, with --bits (bits= in Python)."
         )
     if n and not (inputs.letters or inputs.props):
         raise UnsupportedError(f"this model has no letters, so no word has length {n}")
@@ -47,7 +47,7 @@ def translate(network: Network, n: int, run: Run) -> Circuit:
 
 
 def _least_work(network: Network, size: int) -> int:
-    """Before the last attention, each position applies every map, and each scoring head looks at all pairs."""
+    """Every position reads its input, and before the last attention also looks at what its mask shows."""
     attending = [layer for layer in network.layers if layer.attention][:-1]
     heads = [head for layer in attending for head in layer.heads]
     rows = network.embedding.inputs + sum(head.value.outputs for head in heads)
