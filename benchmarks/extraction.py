@@ -76,6 +76,7 @@ CASES = [
     Case(Shape("even a's", value_width=2, period=2)),
     Case(replace(_WIDE, masked=True)),
     Case(Shape("Dyck-1", layers=2, masked=True)),
+    Case(Shape("Dyck-1", layers=2, value_width=2, masked=True), 6),
     Case(Shape("Dyck-1", layers=2, value_width=2, masked=True)),
 ]
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -16,13 +17,14 @@ from ..logics.common import TRUE, Formula, Relation, conjoin, disjoin, negate
 from ..logics.crasp import PrefixCount
 from ..logics.deadline import Deadline
 from ..logics.errors import LimitError
+from ..logics.graph import postorder
 from ..logics.predicates import First, Periodic
 from ..logics.sentence import Sentence
 from ..logics.temporal import Letter
 from ..models.transformer.network import Layer, Network
 from ..models.transformer.ratios import Array
 from .symbolic.cover import simplified, time_to_simplify
-from .symbolic.diagram import Diagram, Leaf, Writer, both, inequality, paths
+from .symbolic.diagram import Branch, Diagram, Leaf, Writer, both, inequality, paths, sides, writer
 from .symbolic.empty_word import with_empty_word
 from .symbolic.intervals import Interval, IntervalRules
 from .symbolic.regions import Region, Test, Vector, dot
@@ -32,7 +34,7 @@ from .symbolic.stage import Stage
 from .symbolic.tokens import Tokens, refusal, rules_of, tokens_of
 
 MAX_STATES = 2000
-MAX_TERMS = 1_000_000
+MAX_TERMS = 500_000
 
 
 def extract(network: Network, deadline: Deadline, progress: Progress = silent) -> Sentence:
@@ -179,22 +181,24 @@ class _Reader:
         domain = domain.cut((*[1] * len(kinds), -1)) if domain and blind else domain
         askers = states.end if at_end else states.letters
         for number, (state, guard) in enumerate(askers.items(), 1):
-            write = self._writer(counts, [not at_end and state in kind for kind in kinds])
+            own = [not at_end and state in kind for kind in kinds]
+            write = writer(partial(_write, counts, own), self.deadline)
             if blind and not at_end:
                 yield _Case(both(First(), guard), self._alone(state, block, kept), None, write)
                 guard = both(negate(First()), guard)
             stage = Stage(self.network, self.rules, block, np.array([*rows, state]), len(kinds), kept)
             report = cells(self.progress, f"{task}, state {number:,} of {len(askers):,}")
-            yield _Case(guard, search(stage, domain, self.deadline, report), domain, write)
+            diagram = search(stage, domain, self.deadline, report)
+            self._charge(diagram, len(kinds))
+            yield _Case(guard, diagram, domain, write)
 
-    def _writer(self, counts: list[PrefixCount], own: list[bool]) -> Writer:
-        """A search counts the earlier positions, but a prefix count includes the position itself."""
+    def _charge(self, diagram: Diagram, counts: int) -> None:
+        branches = [node for node in postorder(diagram, sides) if isinstance(node, Branch)]
+        self.terms += len(branches) + counts * len({(node.mean, node.level) for node in branches})
+        if self.terms > MAX_TERMS:
+            raise LimitError(f"the formula would have over {MAX_TERMS:,} terms. {ADVICE}")
 
-        def write(test: Test, relation: Relation) -> Formula:
-            self.deadline.check()
-            self.terms += len(counts)
-            if self.terms > MAX_TERMS:
-                raise LimitError(f"the formula would have over {MAX_TERMS:,} terms. {ADVICE}")
-            return inequality((*test[:-1], test[-1] - dot(test, own)), counts, relation)
 
-        return write
+def _write(counts: list[PrefixCount], own: list[bool], test: Test, relation: Relation) -> Formula:
+    """A search counts the earlier positions, but a prefix count includes the position itself."""
+    return inequality((*test[:-1], test[-1] - dot(test, own)), counts, relation)

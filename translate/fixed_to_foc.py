@@ -17,7 +17,7 @@ from ..logics.first_order import Count, Index, LetterAt, Mod
 from ..logics.sentence import Sentence
 from ..models.transformer.network import Network
 from .symbolic.cover import simplified, time_to_simplify
-from .symbolic.diagram import inequality
+from .symbolic.diagram import inequality, writer
 from .symbolic.empty_word import with_empty_word
 from .symbolic.regions import Region, Test
 from .symbolic.reporting import Progress, cells, silent
@@ -47,7 +47,8 @@ def extract(network: Network, deadline: Deadline, progress: Progress = silent) -
     domain = _words(tokens) if counts <= MAX_COUNTS else None
     diagram = search(stage, domain, deadline, cells(progress, "splitting the counts"))
     progress("simplifying the formula")
-    formula = simplified(diagram, domain, partial(_write, tokens), time_to_simplify(deadline))
+    write = writer(partial(_write, tokens), deadline)
+    formula = simplified(diagram, domain, write, time_to_simplify(deadline))
     return with_empty_word(Sentence("foc", formula, network.inputs.letters), network, Length())
 
 

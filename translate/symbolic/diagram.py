@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from typing import TypeAlias
 
 from ...logics.common import (
@@ -20,6 +21,7 @@ from ...logics.common import (
     conjoin,
     disjoin,
 )
+from ...logics.deadline import Deadline
 from ...logics.graph import Node, fold, postorder
 from .regions import Test, Vector, lowest_terms, opposite
 
@@ -96,6 +98,17 @@ def inequality(test: Test, terms: Sequence[Term], relation: Relation) -> Formula
     if next((c for c in coefficients if c), 1) > 0:
         return Compare(side(1), relation, side(-1))
     return Compare(side(-1), MIRRORED[relation], side(1))
+
+
+def writer(write: Writer, deadline: Deadline) -> Writer:
+    """The same, for large diagrams: it writes each test once, and keeps to the deadline."""
+    remembered = cache(write)
+
+    def checked(test: Test, relation: Relation) -> Formula:
+        deadline.check()
+        return remembered(test, relation)
+
+    return checked
 
 
 def both(left: Formula, right: Formula) -> Formula:
