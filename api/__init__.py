@@ -22,6 +22,7 @@ from .logics.errors import (
 )
 
 if TYPE_CHECKING:
+    from . import papers
     from .checker.decide.answer import Answer
     from .checker.explain.explanation import Explanation
     from .checker.validate.report import Report
@@ -62,6 +63,7 @@ __all__ = [
     "from_torch",
     "load",
     "load_model",
+    "papers",
     "train",
     "validate",
     "verify",
@@ -86,6 +88,8 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> object:
+    if name == "papers":
+        return import_module(".papers", __name__)
     if name not in _LAZY:
         raise AttributeError(f"module 'kamp' has no attribute {name!r}")
     return getattr(import_module(_LAZY[name], __name__), name)

@@ -1,0 +1,14 @@
+"""Train a transformer on MAJORITY, read it as a formula, and find the shortest word that it gets wrong."""
+
+import kamp
+
+majority = kamp.define("#a > #b")
+
+trained = kamp.train(majority, seed=0)
+print("trained:  ", trained.notes["accuracy"])
+
+quantised = trained.quantize(bits=8)
+print("quantised:", quantised.notes["disagreement"])
+print("computes: ", kamp.extract(quantised))
+
+print(kamp.verify(trained, majority, bits=8))
