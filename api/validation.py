@@ -28,14 +28,14 @@ _LONGEST = 1_000_000
 
 
 @overload
-def validate(  # type: ignore[overload-overlap]
+def validate(
     model: list[Any] | tuple[Any, ...], lang: Language | str, *arguments: Any, **options: Any
 ) -> list[Report]: ...
 @overload
 def validate(model: object, lang: Language | str, *arguments: Any, **options: Any) -> Report: ...
 
 
-def validate(  # type: ignore[misc]
+def validate(
     model: object,
     lang: Language | str,
     max_length: int | None = None,
@@ -93,7 +93,8 @@ def validate(  # type: ignore[misc]
     with ExitStack() as stack:
         if whole_number(jobs, "jobs", 1, _MOST_JOBS) > 1:
             executor = _pool(model if isinstance(model, list | tuple) else [model], jobs)
-            stack.callback(executor.shutdown, cancel_futures=True)
+            # A thread cannot be stopped, and after Ctrl-C the reports should not wait for it.
+            stack.callback(executor.shutdown, isinstance(executor, ProcessPoolExecutor), cancel_futures=True)
         if isinstance(model, list | tuple):
             return _sweep(task, model, executor, progress or _silent)
         return task.run(model, executor, progress or _silent)

@@ -63,7 +63,9 @@ class Findings:
         """A few, among them a false accept and a false reject if there are both."""
         origins = self._origins()
         firsts = {self.wrong[origins[small]][1]: small for small in reversed(origins)}
-        chosen = list(dict.fromkeys([*firsts.values(), *origins]))[:_SHOWN]
+        shrunk = set(self.shrunk.values())
+        tidy = [small for small in origins if small in shrunk or not shrunk]
+        chosen = list(dict.fromkeys([*firsts.values(), *tidy]))[:_SHOWN]
         return sorted(chosen, key=self.domain.order)
 
     def _example(self, word: Word, origin: Word, shortest: bool = False) -> Counterexample:

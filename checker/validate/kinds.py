@@ -35,7 +35,7 @@ _LONGEST_BLOCK = 6
 
 
 def length_bins(lengths: range) -> list[range]:
-    """At most ten, which end at multiples of their width: 0 to 20, 21 to 40, and so on."""
+    """About ten, which end at multiples of their width: 0 to 20, 21 to 40, and so on."""
     if not lengths:
         return []
     width = max(1, -(-(lengths[-1] - max(lengths[0], 1) + 1) // _BINS))

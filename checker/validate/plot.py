@@ -21,7 +21,7 @@ def plot(bins: Mapping[str, Tally]) -> str:
     floor, step = _TOP + _HEIGHT, _WIDTH / len(bins)
     parts = [_text(0, 14, "Words on which the model is wrong", "start")]
     for k, (name, colour) in enumerate(_SERIES):
-        x = _LEFT + _WIDTH - 250 + 130 * k
+        x: float = _LEFT + _WIDTH - 250 + 130 * k
         parts += [_bar(x, 4, 11, 11, colour), _text(x + 16, 14, name, "start")]
     for quarter in range(5):
         y = floor - _HEIGHT * quarter / 4

@@ -31,6 +31,7 @@ def shrink(domain: Domain, word: Word, wrong: Callable[[Sequence[Word], bool], l
         _without_letters,
         _without_block,
         _without_two_blocks,
+        _ends,
         lambda word: (other for other in _simpler(domain, word) if domain.order(other) < domain.order(word)),
     ]
     # No move may spend all that is left, and one that helped is tried again first.
@@ -92,6 +93,13 @@ def _without_two_blocks(word: Word) -> Iterator[Word]:
             for i, j in pairs:
                 if i + size <= j <= n - size:
                     yield word[:i] + word[i + size : j] + word[j + size :]
+
+
+def _ends(word: Word) -> Iterator[Word]:
+    """Every prefix and suffix, for faults that return at some lengths only."""
+    for size in range(len(word)):
+        yield word[:size]
+        yield word[len(word) - size :]
 
 
 def _simpler(domain: Domain, word: Word) -> Iterator[Word]:

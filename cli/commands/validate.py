@@ -11,14 +11,14 @@ import click
 
 from ...language import Language, resolve, sentence_of
 from ...logics.errors import FileError
-from ..options import Command, json_option, languages
+from ..options import Command, Decorator, json_option, languages
 from ..output import Status, display, note, say_json
 from ..progress import bar
 
 _STATUS = {"no disagreement": Status.YES, "disagreement": Status.NO, "inconclusive": Status.UNKNOWN}
 
 
-def _number(flag: str, least: int, default: int, text: str) -> Any:
+def _number(flag: str, least: int, default: int, text: str) -> Decorator:
     return click.option(
         flag, type=click.IntRange(least), default=default, metavar="N", help=f"{text} [{default}]"
     )

@@ -61,7 +61,7 @@ def _truth(answer: object) -> bool:
 
 
 def _scores(answer: object) -> list[float]:
-    row = list(map(_plain, answer)) if isinstance(answer, list) else [answer]
+    row: list[Any] = list(map(_plain, answer)) if isinstance(answer, list) else [answer]
     if not row or not all(isinstance(score, Real) for score in row):
         raise ModelError(f"it returned {answer!r:.60}, which is neither a verdict nor a score")
     return list(map(float, row))

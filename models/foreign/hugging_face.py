@@ -80,7 +80,8 @@ def _library(task: str) -> Iterator[Any]:
     except Exception as error:
         if "trust_remote_code" in str(error):
             raise UnsupportedError(
-                f"cannot {task}: it needs code of its own, which kamp never runs. Load it yourself in FILE.py:NAME."
+                f"cannot {task}: it needs code of its own, which kamp never runs. "
+                "Load it yourself in FILE.py:NAME."
             ) from None
         raise ModelError(f"cannot {task}: {cause(error)}") from error
     finally:

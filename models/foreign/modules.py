@@ -111,7 +111,13 @@ class _Network:
         return token_id(self.tokens.ids, name)
 
     def _class(self, name: str) -> int:
-        return self.facts.labels[name] if name in self.facts.labels else numbered(name)
+        if name in self.facts.labels:
+            return self.facts.labels[name]
+        if self.tokens.ids.get(name, numbered(name)) != numbered(name):
+            raise Unclear(
+                f"{name!r} could be the output '#{name}' or the token '#{self.tokens.ids[name]}'. Say which."
+            )
+        return numbered(name)
 
     def _forward(self, ids: Any) -> Scores:
         import torch

@@ -24,6 +24,7 @@ from ...logics.words.reading import check_alphabet
 from .rules import OPTION, Rule
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".txt", ".tok")
+_GLANCE = 2000
 _PREDICTIONS = ("prediction", "predicted", "pred")
 _EXPECTED = (
     'Give a table or JSON Lines with "word" and "prediction", or a file of words and --predictions FILE.'
@@ -59,7 +60,8 @@ def read_predictions(
         verdicts, reading = _verdicts(cells, source, rule), f"The predictions are the lines of {source}."
     else:
         text = read_text(path)
-        rows = list(_objects(text, name) if text.lstrip().startswith("{") else _records(text, name))
+        is_json = re.search(r'^[\s\[]*\{\s*"', text[:_GLANCE], re.MULTILINE)
+        rows = list(_objects(text, name) if is_json else _records(text, name))
         if not rows:
             raise FileError(f"{name} holds no predictions. {_EXPECTED}")
         key = _key(rows, name)
@@ -68,7 +70,7 @@ def read_predictions(
             spelled[row.line - 1] = row.word
         batches, lines, _, _ = read_json_lines(spelled, name, sentence)
         verdicts = _verdicts([(row.line, str(row.fields.get(key, ""))) for row in rows], name, rule)
-        reading = f"The predictions are its {key!r}."
+        reading = f"The predictions are in the field {key!r}."
     check_alphabet(batches, sentence, lines)
     spelled_out = [batch for batch in batches if isinstance(batch, LetterBatch | TraceBatch)]
     letters = tuple(sorted({letter for batch in spelled_out for letter in batch.occurring()}))
@@ -79,11 +81,11 @@ def read_predictions(
 
 
 def _key(rows: Sequence[_Row], name: str) -> str:
-    """A label beside a prediction is the truth, so it is taken only when the file holds nothing else."""
+    """A label is never taken: it is most often the truth, on which any model would seem perfect."""
     keys = dict.fromkeys(key for row in rows for key in row.fields if key != "word")
     named = [key for key in keys if key in _PREDICTIONS]
-    if len(named) == 1 or list(keys) == ["label"]:
-        return (named or ["label"])[0]
+    if len(named) == 1:
+        return named[0]
     found = ", ".join(map(repr, list(keys)[:10])) or "nothing"
     raise FileError(f'{name} has {found} beside "word". Exactly one field must be called "prediction".')
 

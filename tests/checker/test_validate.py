@@ -75,6 +75,11 @@ def test_a_fault_at_the_edge_shrinks_by_pairs():
     assert report.counterexample == "0" * 25 + "1" * 26
 
 
+def test_a_fault_at_some_lengths_shrinks_past_the_others():
+    report = run(lambda word: majority(word) and not (len(word) > 15 and len(word) % 13 == 7), max_length=99)
+    assert len(report.counterexample) == 20
+
+
 def test_a_fault_on_long_runs():
     report = run(lambda word: majority(word) and all(len(list(r)) < 25 for _, r in groupby(word)))
     assert "runs" in faulty_kinds(report) and "random" not in faulty_kinds(report)

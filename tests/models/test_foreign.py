@@ -154,6 +154,8 @@ def test_a_module_runs_without_dropout_and_keeps_its_mode():
     report = run(module, vocab={"0": 1, "1": 0}, accept="logit")
     assert report.agrees and min(report.by_length) == 1 and module.training and module.dropout.training
     assert run(Counting([[1.0, 0.0], [0.0, 1.0]]), vocab="0,1", accept="argmax:1,0").agrees
+    with pytest.raises(kamp.UsageError, match="could be the output"):
+        run(Counting([[1.0, 0.0], [0.0, 1.0]]), vocab="1,0", accept="argmax:1,0")
     failure = run(Counting([-1.0, float("nan")]), vocab="0,1", accept="logit").failure
     assert (failure.word, failure.reason) == ("1", "it returned NaN")
 
@@ -194,7 +196,6 @@ def test_functions_of_each_form():
             {},
         ),
         ("p.tsv", "word\tprediction\n\t-1\n0 1 1\t0.3\n0 0 1\t2e3\n", {"accept": "logit"}),
-        ("p.jsonl", '{"word": "", "label": 0}\n{"word": "011", "label": 1}\n{"word": "001", "label": 1}', {}),
         (
             "p.jsonl",
             "".join(
@@ -221,10 +222,11 @@ def test_predictions_for_series_traces_and_other_letters(tmp_path):
     ("text", "message"),
     [
         ("011\n001\n", "holds no predictions"),
-        ("word,label,guess\n1,1,0\n", 'called "prediction"'),
+        ("word,label\n1,1\n", 'called "prediction"'),
         ("word,prediction\n1,1\n0,0.7\n", "line 3: the prediction '0.7'"),
         ("word,prediction\n1,1\n0\n", "line 3"),
         ("word,prediction\n1,0,7\n", "line 2: there are 3 cells"),
+        ('[{"word": "1", "prediction": 1}]', "one whole JSON object"),
         ('{"word": "1", "prediction": NaN}', "line 1"),
     ],
 )
