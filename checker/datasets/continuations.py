@@ -89,24 +89,16 @@ def _viable(kinds: Kinds, rows: Ints, limits: Limits, deadline: Deadline) -> Boo
     return viable
 
 
-class _Continuation(Program):
+class _Continuation:
     """A word that starts at a position with this residue, and completes a prefix whose counts come later."""
 
     def __init__(self, kinds: Kinds, residue: int, limits: Limits, deadline: Deadline) -> None:
-        super().__init__(len(kinds), deadline)
-        AnyWord(self, replace(kinds, phase_of=np.roll(kinds.phase_of, -residue)), limits)
-        self._before, self._added = [self.natural() for _ in self.sizes], self.sizes
-        self.sizes = [f"(+ {old} {new})" for old, new in zip(self._before, self._added, strict=True)]
-        self.require(self._text(kinds.conditions[0]))
-        self._script.read()
+        self._program = program = Program(len(kinds), deadline, limits)
+        AnyWord(program, replace(kinds, phase_of=np.roll(kinds.phase_of, -residue)), limits)
+        self._before = [program.natural() for _ in program.sizes]
+        program.aim_after(self._before, kinds.conditions[0])
 
     def after(self, prefix: Sequence[int]) -> list[int] | None:
         """The counts of a continuation that is accepted, or None if there is none."""
-        solver = self._script.solver
-        solver.z3.push()
-        for name, size in zip(self._before, prefix, strict=True):
-            self.require(f"(= {name} {size})")
-        values = self.solve(None)
-        added = None if values is None else list(map(values, self._added))
-        solver.z3.pop()
-        return added
+        values = self._program.solve_given(dict(zip(self._before, prefix, strict=True)))
+        return None if values is None else list(map(values, self._program.sizes))

@@ -11,6 +11,7 @@ from ...logics.errors import LimitError, whole_number
 from ...logics.sentence import Sentence
 from ...logics.words import found
 from ..membership import accepts_words
+from ..timely import on_time
 from . import route, universe
 from .answer import Answer, Verdict
 from .question import Outcome, Question
@@ -46,26 +47,55 @@ def ask(
     max_length = max(whole_number(max_length, "max_length"), min_length)
     sentences = universe.aligned(sentences)
     question = Question(sentences, tuple(kind.wanted), max(min_length, 1), max_length, deadline)
+    answer = _from_empty(kind, question) if min_length == 0 else _search(kind, question, min_length)
+    return replace(answer, remarks=(*answer.remarks, f"Over {universe.describe(sentences)}."))
+
+
+def _from_empty(kind: Kind, question: Question) -> Answer:
+    empty = universe.empty_word(question.sentences)
+    try:
+        verdicts = _verdicts(question, empty)
+    except LimitError as error:
+        remarks = ("not even the empty word could be checked.", sentence_case(str(error)))
+        return Answer("unknown", alphabet=question.letters, remarks=remarks)
+    if verdicts not in kind.wanted:
+        return _search(kind, question, 0)
+    answer, nonempty = _answer(kind, question, Outcome(empty), 0, verdicts), _search(kind, question, 1)
+    aside = f"Without the empty word, {nonempty.verdict}: {' '.join(nonempty.remarks)}"
+    return replace(answer, nonempty=nonempty, remarks=(*answer.remarks, aside))
+
+
+def _search(kind: Kind, question: Question, min_length: int) -> Answer:
+    """Among the non-empty words. `min_length` is 0 if the empty word is known not to be wanted."""
     try:
         outcome = route.search(question)
     except LimitError as error:
         outcome = Outcome(None, False, None, str(error))
-    empty = universe.empty_word(sentences)
-    if min_length == 0 and _verdicts(sentences, empty) in kind.wanted:
-        nonempty = _answer(kind, question, outcome, 1)
-        answer = _answer(kind, question, Outcome(empty), 0)
-        aside = f"Without the empty word, {nonempty.verdict}: {' '.join(nonempty.remarks)}"
-        answer = replace(answer, nonempty=nonempty, remarks=(*answer.remarks, aside))
-    else:
-        answer = _answer(kind, question, outcome, min_length)
-    return replace(answer, remarks=(*answer.remarks, f"Over {universe.describe(sentences)}."))
+    if outcome.word is None:
+        return _answer(kind, question, outcome, min_length)
+    size = found.length(outcome.word)
+    try:
+        verdicts = _verdicts(question, outcome.word)
+    except LimitError as error:
+        reason = f"a word of length {size:,} was found, but not checked again: {error}"
+        checked = size - 1 if outcome.complete else outcome.checked_up_to
+        return _answer(kind, question, Outcome(None, False, checked, reason), min_length)
+    if verdicts not in kind.wanted or size < min_length:
+        raise AssertionError(f"a fault in kamp: the evaluator refutes the witness {outcome.word!r}")
+    return _answer(kind, question, outcome, min_length, verdicts)
 
 
-def _verdicts(sentences: Sequence[Sentence], word: found.Word) -> tuple[bool, ...]:
-    return tuple(bool(accepts_words(sentence, [word])[0]) for sentence in sentences)
+def _verdicts(question: Question, word: found.Word) -> tuple[bool, ...]:
+    def verdict(sentence: Sentence) -> bool:
+        return bool(accepts_words(sentence, [word])[0])
+
+    return tuple(on_time(verdict, sentence, question.deadline) for sentence in question.sentences)
 
 
-def _answer(kind: Kind, question: Question, outcome: Outcome, min_length: int) -> Answer:
+def _answer(
+    kind: Kind, question: Question, outcome: Outcome, min_length: int, verdicts: tuple[bool, ...] = ()
+) -> Answer:
+    """The outcome in words. `verdicts` are those on its word, if it has one."""
     letters, word = question.letters, outcome.word
     checked = None if outcome.complete else max(outcome.checked_up_to or 0, min_length - 1)
     why = [sentence_case(outcome.reason)] if outcome.reason else []
@@ -77,9 +107,6 @@ def _answer(kind: Kind, question: Question, outcome: Outcome, min_length: int) -
             return Answer(verdict, alphabet=letters, remarks=(f"{claim}.",))
         remarks = (f"checked up to length {checked}, and so far {claim}.", *why)
         return Answer("unknown", None, checked, alphabet=letters, remarks=remarks)
-    verdicts = _verdicts(question.sentences, word)
-    if verdicts not in kind.wanted or found.length(word) < min_length:
-        raise AssertionError(f"a fault in kamp: the evaluator refutes the witness {word!r}")
     remarks = (f"{name(word, letters)} {kind.wanted[verdicts]}.",)
     if not outcome.complete:
         remarks += (f"It may not be a shortest such word: there is none up to length {checked}.", *why)
@@ -91,7 +118,11 @@ def _answer(kind: Kind, question: Question, outcome: Outcome, min_length: int) -
 def name(word: found.Word, letters: Sequence[str]) -> str:
     """A word as the subject of a sentence."""
     size = found.length(word)
-    text = clipped(found.to_text(word, letters), _SHOWN) if size else "the empty word"
+    start = word[: _SHOWN + 1] if isinstance(word, list) else word
+    try:
+        text = clipped(found.to_text(start, letters), _SHOWN) if size else "the empty word"
+    except LimitError:
+        text = "a series with numbers too long to print"
     return text + f" (length {size:,})" * (size > 12)
 
 

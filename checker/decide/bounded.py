@@ -22,7 +22,7 @@ def search(question: Question) -> Outcome:
             space = Space(sentences, n, question.deadline)
             point = _by_trying(space, question.wanted) if space.small else _by_solving(space, question)
             if point is not None:
-                return Outcome(space.confirmed(point, question.wanted))
+                return Outcome(space.word(point))
             n += 1
     except LimitError as error:
         return Outcome(None, False, n - 1, str(error))
@@ -42,7 +42,7 @@ def _by_trying(space: Space, wanted: Sequence[Sequence[bool]]) -> Point | None:
 
 def _by_solving(space: Space, question: Question) -> Point | None:
     """Where the solver finds a length hard and the words are not too many, they are tried after all."""
-    from ..unroll.encoding import Undecided
+    from ..solver import Undecided
     from ..unroll.numbers import PLAINEST, on_grid, tidied
     from ..unroll.settle import settle
 

@@ -10,7 +10,8 @@ import numpy as np
 from ...logics.deadline import Deadline
 from ...logics.limits import Limits, roughly
 from ..foc.kinds import Kinds
-from .program import Program, Values, total
+from ..solver import total
+from .program import Program, Values
 
 STEPS_PER_UNKNOWN = 500_000
 

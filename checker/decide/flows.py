@@ -12,8 +12,9 @@ from typing import NamedTuple, TypeVar
 from ...logics.deadline import Deadline
 from ...logics.limits import Limits, roughly
 from ..foc.kinds import Kinds
+from ..solver import total
 from .counts import STEPS_PER_UNKNOWN, tie_sizes
-from .program import Constraint, Program, Values, total
+from .program import Constraint, Program, Values
 
 Q = TypeVar("Q")
 

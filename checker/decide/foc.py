@@ -125,11 +125,12 @@ class _Search:
         return next((list(w) for k, ((q, _), w) in enumerate(tried) if truths[self.verdicts[q]][k]), None)
 
     def _program(self) -> tuple[Program, Shape]:
+        from ..solver import numeral
         from .counts import AnyWord
         from .flows import Runs
-        from .program import Program, numeral
+        from .program import Program
 
-        program = Program(len(self.kinds), self.deadline)
+        program = Program(len(self.kinds), self.deadline, self.limits)
         program.require(f"(>= {program.length} {numeral(self.low)})")
         if len(goals := set(self.goals.values())) == 1:
             program.aim_at(goals.pop())

@@ -1,24 +1,19 @@
-"""Integer programs over the sizes of the kinds, with a condition of FOC[+;MOD] as their goal.
-
-They are written as SMT-LIB text, which Z3 reads many times faster than Python can build terms.
-"""
+"""Integer programs over the sizes of the kinds, with a condition of FOC[+;MOD] as their goal."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from itertools import count
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import z3
-from gmpy2 import mpz
 
 from ...logics.common import And, Constant, Formula, Iff, Not, negate
 from ...logics.deadline import Deadline
 from ...logics.graph import Node, find, postorder
+from ...logics.limits import Limits
 from ..foc.arithmetic import Atom, Guarded, Size
-from ..solver import Solver
+from ..solver import Script, numeral, total, value_of
 
-_CHARACTERS_PER_READ = 20_000  # Z3 cannot be stopped while it reads.
 _MOST_SUMS_AT_ONCE = 60
 _CONNECTIVES: dict[type[Node], str] = {Not: "not", And: "and", Iff: "="}
 
@@ -32,61 +27,11 @@ class Constraint(Formula):
     text: str
 
 
-def numeral(number: int) -> str:
-    """Through GMP, since Python refuses to print long integers."""
-    return str(mpz(number)) if number >= 0 else f"(- {mpz(-number)})"
-
-
-def total(terms: Iterable[str]) -> str:
-    return f"(+ 0 0 {' '.join(terms)})"
-
-
-class _Script:
-    """A solver that is told things as text."""
-
-    def __init__(self, deadline: Deadline, logic: str | None = None) -> None:
-        self.solver = Solver(deadline, logic)
-        self._parser = z3.ParserContext(self.solver.context)
-        self._unread: list[str] = []
-        self._characters = 0
-        self._numbers = count()
-
-    def declare(self, sort: str) -> str:
-        name = f"v{next(self._numbers)}"
-        self._unread.append(f"(declare-const {name} {sort})")
-        return name
-
-    def require(self, constraint: str) -> None:
-        self._unread.append(f"(assert {constraint})")
-        self._characters += len(constraint)
-        if self._characters > _CHARACTERS_PER_READ:
-            self.read()
-
-    def define(self, sort: str, text: str) -> str:
-        """A name for the text, so that nothing is nested deeply."""
-        name = self.declare(sort)
-        self.require(f"(= {name} {text})")
-        return name
-
-    def read(self) -> None:
-        self.solver.deadline.check()
-        self.solver.z3.add(self._parser.from_string("".join(self._unread)))
-        self._unread, self._characters = [], 0
-
-    def term(self, text: str) -> Any:
-        self.read()
-        return self._parser.from_string(f"(assert {text})")[0]
-
-    def solve(self, *assumptions: Any) -> Any:
-        self.read()
-        return self.solver.solve(*assumptions)
-
-
 class Program:
     """Constraints on natural numbers. `sizes[k]` counts the kind k, and `length` is their sum."""
 
-    def __init__(self, kinds: int, deadline: Deadline) -> None:
-        self._script = _Script(deadline)
+    def __init__(self, kinds: int, deadline: Deadline, limits: Limits) -> None:
+        self._script = Script(deadline, limits=limits)
         self._written: dict[Node, str] = {}
         self._terms: dict[Node, Any] = {}
         self._cases: _Cases | None = None
@@ -105,32 +50,41 @@ class Program:
     def aim_at(self, goal: Formula) -> None:
         """Require the goal, which is made of `Atom`s and `Constraint`s. A program has one."""
         if len({(atom.terms, atom.coefficients) for atom in find(goal, Atom)}) > _MOST_SUMS_AT_ONCE:
-            self._cases = _Cases(goal, self._script.solver.deadline)
+            self._cases = _Cases(goal, self._script.deadline, self._script.limits)
         else:
             self.require(self._text(goal))
+
+    def aim_after(self, prefix: Sequence[str], goal: Formula) -> None:
+        """As `aim_at`, for the word that starts with a prefix. These unknowns are the prefix's sizes."""
+        for k, sizes in enumerate(zip(prefix, self.sizes, strict=True)):
+            self._written[Size(k)] = total(sizes)
+        self.require(self._text(goal))
+
+    def solve_given(self, known: Mapping[str, int]) -> Values | None:
+        """After `aim_after`: a solution in which these unknowns have these values, or None."""
+        with self._script.scope():
+            for name, value in known.items():
+                self.require(f"(= {name} {numeral(value)})")
+            return self._values(self._script.solve())
 
     def solve(self, longest: int | None) -> Values | None:
         """A solution of at most that length, or None if there is none."""
         bound = Constraint("true" if longest is None else f"(<= {self.length} {numeral(longest)})")
         if self._cases is None:
-            model = self._script.solve(self._term(bound))
-        else:
-            model = self._cases.solve(bound, self._try)
-        if model is None:
-            return None
-        context = self._script.solver.context
-        return lambda name: int(mpz(model.eval(z3.Int(name, context), True).as_string()))
+            return self._values(self._script.solve(self._term(bound)))
+        return self._values(self._cases.solve(bound, self._try))
+
+    def _values(self, model: Any) -> Values | None:
+        context = self._script.context
+        return None if model is None else lambda name: int(value_of(model, z3.Int(name, context)))
 
     def _try(self, case: list[Formula]) -> tuple[Any, list[Formula]]:
         """A model of all these literals, or else some that contradict each other."""
         literals = {self._term(literal).get_id(): literal for literal in case}
-        self._script.read()
-        solver = self._script.solver
-        solver.z3.push()  # So that Z3 forgets these comparisons afterwards.
-        model = solver.solve(*map(self._term, case))
-        clash = [literals[term.get_id()] for term in solver.z3.unsat_core()] if model is None else []
-        solver.z3.pop()
-        return model, clash
+        with self._script.scope():  # So that Z3 forgets these comparisons afterwards.
+            model = self._script.solve(*map(self._term, case))
+            core = self._script.z3.unsat_core() if model is None else []
+            return model, [literals[term.get_id()] for term in core]
 
     def _term(self, literal: Formula) -> Any:
         if literal not in self._terms:
@@ -141,7 +95,7 @@ class Program:
         written = self._written
         for node in postorder(formula, lambda node: () if node in written else node.children):
             if isinstance(node, Size):
-                written[node] = self.sizes[node.number]
+                written.setdefault(node, self.sizes[node.number])
             elif node not in written:
                 written[node] = _operation(node, [written[child] for child in node.children])
                 if isinstance(node, Guarded | And | Iff):
@@ -157,9 +111,9 @@ class _Cases:
     sees the comparisons as mere propositions, proposes a case, and is told which literals clash.
     """
 
-    def __init__(self, goal: Formula, deadline: Deadline) -> None:
+    def __init__(self, goal: Formula, deadline: Deadline, limits: Limits) -> None:
         self._goal = goal
-        self._script = _Script(deadline, "QF_FD")
+        self._script = Script(deadline, "QF_FD", limits=limits)
         self._names: dict[Node, str] = {}
         self._terms: dict[Node, Any] = {}
         for node in postorder(goal, lambda node: () if isinstance(node, Atom) else node.children):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ...logics.common import FALSE
+from ...logics.deadline import OutOfTime
 from ...logics.errors import LimitError
 from ...models.automata.dfa import product, shortest_word
 from ..regular import ltl
@@ -19,7 +20,10 @@ def search(question: Question) -> Outcome:
     sentences = question.sentences
     if len({s.logic for s in sentences}) == 1 and question.goal([s.formula for s in sentences]) is FALSE:
         return Outcome(None)
-    outcome = _decide(replace(question, sentences=tuple(map(fragments.narrow, sentences))))
+    narrowing = question.deadline.share(0.3)
+    with suppress(OutOfTime):
+        sentences = tuple(fragments.narrow(sentence, narrowing) for sentence in sentences)
+    outcome = _decide(replace(question, sentences=sentences))
     if outcome is not None and (outcome.complete or outcome.word is not None):
         return outcome
     wider = fragments.abstract(question) if outcome is None else None

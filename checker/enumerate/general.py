@@ -6,14 +6,14 @@ import random
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...logics.common import Formula, negate
+from ...logics.common import negate
 from ...logics.deadline import Deadline
-from ...logics.errors import UnsupportedError
+from ...logics.errors import LimitError, UnsupportedError
 from ...logics.sentence import Sentence
 from ...logics.words.found import Word
 from ..membership import accepts_words
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _WORDS_PER_PREFIX = 64
 _STEPS_PER_SOLUTION = 4_000_000
-_QUICKLY_UNROLLED = 500_000
+_QUICKLY_UNROLLED = 1e8  # Steps.
 
 
 def source(sentence: Sentence, n: int, deadline: Deadline) -> Source:
@@ -74,16 +74,12 @@ class Source:
             rows = [row for block in self._tried(accepted) for row in block]
             return [space.word(Point(rng.choice(rows), {})) for _ in range(k if rows else 0)]
         points = sampling.by_rejection(space, k, accepted, rng) if space.size else []
-        if not space.fields and len(points) == k:
-            return [space.word(point) for point in points]
         if len(points) < k:
             points += self._sample_rare(k - len(points), rng, accepted)
-        return [space.confirmed(point, [[accepted]]) for point in points]
+        return [space.word(point) for point in points]
 
     def _sample_rare(self, k: int, rng: random.Random, accepted: bool) -> list[Point]:
         """Where the solver would be slow, words are first guessed from shorter ones."""
-        from ..unroll.encoding import Undecided
-
         space, seed = self._space, rng.getrandbits(30)
 
         def solved(quick: bool) -> list[Point]:
@@ -94,9 +90,8 @@ class Source:
             return sampling.by_walking(space, sampling.by_solver(*found, rng), k, accepted, rng)
 
         if not space.fields:
-            if space.steps_per_word <= _QUICKLY_UNROLLED:
-                with suppress(Undecided):
-                    return solved(quick=True)
+            with suppress(LimitError):
+                return solved(quick=True)
             if guesses := sampling.by_analogy(space, accepted, rng):
                 return sampling.by_walking(space, iter(guesses), k, accepted, rng)
         return solved(quick=False)
@@ -106,14 +101,16 @@ class Source:
             raise UnsupportedError(f"series of rationals cannot be {done}, only sampled")
         return self._space
 
-    @cached_property
-    def _formula(self) -> Formula:
-        return ground(self._sentence, self._space.n, self._space.deadline)
-
     def _settle(self, accepted: bool, seed: int = 0, quick: bool = False) -> tuple[Encoding, Point] | None:
+        """If `quick`, it raises a `LimitError` where unrolling or solving would take long."""
         from ..unroll.settle import settle
 
-        return settle(self._formula if accepted else negate(self._formula), self._space, seed, quick)
+        sentence, space = self._sentence, self._space
+        if quick:
+            work = min(sentence.limits.work, _QUICKLY_UNROLLED)
+            sentence = replace(sentence, limits=replace(sentence.limits, work=work))
+        formula = ground(sentence, space.n, space.deadline)
+        return settle(formula if accepted else negate(formula), space, seed, quick)
 
     def _tried(self, accepted: bool) -> Iterator[Codes]:
         return (self._space.among(rows, accepted) for rows in self._space.blocks())

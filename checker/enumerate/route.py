@@ -46,9 +46,7 @@ class Enumerator:
 
     def __init__(self, sentence: Sentence) -> None:
         [self.sentence] = aligned([sentence])
-        self._narrow = fragments.narrow(self.sentence)
-        self._dfa: Dfa | None = None
-        self._sought = False
+        self._prepared: tuple[Sentence, Dfa | None] | None = None
 
     def count(self, n: int, accepted: bool, deadline: Deadline) -> int:
         return self._apply(n, deadline, lambda source: source.count(accepted))[0]
@@ -59,6 +57,7 @@ class Enumerator:
         def checked() -> Iterator[found.Word]:
             size = 1
             while chunk := list(islice(words, size)):
+                deadline.check()
                 yield from self._checked(chunk, accepted)
                 size = min(2 * size, 1 + _LARGEST_CHUNK * 16 // (n + 16))
 
@@ -91,22 +90,25 @@ class Enumerator:
         return use(general.source(self.sentence, n, deadline)), False
 
     def _uniform(self, n: int, deadline: Deadline) -> Source | None:
-        sentence = self._narrow
         if self.sentence.numeric_fields or self.sentence.text_fields:
             return None
+        sentence, dfa = self._prepared = self._prepared or _prepare(self.sentence, deadline)
         if sentence.logic == "foc":
             from . import foc
 
             return foc.source(sentence, n, deadline)
-        if not self._sought:
-            try:
-                self._dfa = find_dfa(sentence, deadline)
-            except OutOfTime:
-                raise
-            except LimitError:
-                self._dfa = None
-            self._sought = True
-        if self._dfa is not None:
-            return Layers.unrolled(self._dfa, n, sentence.limits, deadline)
+        if dfa is not None:
+            return Layers.unrolled(dfa, n, sentence.limits, deadline)
         build = {"crasp": crasp_layers, "ltl": ltl_layers}.get(self.sentence.logic)
         return None if build is None else build(self.sentence, symbols(sentence), n, deadline)
+
+
+def _prepare(sentence: Sentence, deadline: Deadline) -> tuple[Sentence, Dfa | None]:
+    """The narrowed sentence, and its automaton if that is of use and within the limits."""
+    sentence = fragments.narrow(sentence, deadline)
+    try:
+        return sentence, None if sentence.logic == "foc" else find_dfa(sentence, deadline)
+    except OutOfTime:
+        raise
+    except LimitError:
+        return sentence, None

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ..unroll.encoding import Encoding
 
 _ROUND = 128
+_SLOTS_PER_ROUND = 1 << 22
 _DRAWS_PER_WORD = 64
 _FIRST_WORDS = 4
 _WALKERS = 32
@@ -31,7 +32,9 @@ _LONGEST_MODEL = 10
 
 
 def random_rows(space: Space, rng: random.Random, many: int = _ROUND) -> Codes:
+    """So many, or fewer where words are very long."""
     generator = np.random.default_rng(rng.getrandbits(64))
+    many = min(many, 1 + _SLOTS_PER_ROUND // (len(space.radices) + 1))
     return generator.integers(space.radices or 1, size=(many, len(space.radices)), dtype=np.int32)
 
 
@@ -48,7 +51,7 @@ def by_rejection(space: Space, k: int, accepted: bool, rng: random.Random) -> li
         else:
             kept = space.wanted(rows, [[accepted]])
         found += [point for point, keep in zip(points, kept, strict=True) if keep]
-        drawn += many
+        drawn += len(rows)
     return found[:k]
 
 
@@ -94,7 +97,8 @@ def by_analogy(space: Space, accepted: bool, rng: random.Random) -> list[Codes]:
 
 def by_solver(encoding: Encoding, point: Point, rng: random.Random) -> Iterator[Codes]:
     """Distinct words, for as long as the solver finds them quickly."""
-    from ..unroll.encoding import EFFORT, Undecided
+    from ..solver import Undecided
+    from ..unroll.encoding import EFFORT
 
     found: Point | None = _near_random(encoding, rng) or point
     with suppress(Undecided):
@@ -125,7 +129,8 @@ def by_walking(
 
 def _near_random(encoding: Encoding, rng: random.Random) -> Point | None:
     """A solution that shares much with a random word: wishes are dropped until the rest can be met."""
-    from ..unroll.encoding import EFFORT, Undecided
+    from ..solver import Undecided
+    from ..unroll.encoding import EFFORT
 
     wishes: list[Any] = [encoding.slot_is(s, rng.randrange(r)) for s, r in enumerate(encoding.space.radices)]
     wishes += [encoding.inequality_is(node, rng.random() < 0.5) for node in encoding.inequalities]

@@ -15,6 +15,7 @@ import z3
 from ...logics.common import FALSE, TRUE, And, Constant, Formula, Iff, Not, Relation, Term, negate
 from ...logics.first_order import Exists, Rational
 from ...logics.graph import Node, Recursion, each, postorder, run
+from ..solver import Solver, Undecided
 from .arithmetic import ONE, Atom, Budget, Guarded, atom, both, either, weight
 
 RESOURCE_LIMIT = 500_000
@@ -41,19 +42,17 @@ def project(x: Rational, nodes: list[Node], budget: Budget) -> Formula | None:
     if weight(nodes) > _MOST_WEIGHT:
         return None
     budget.spend(_NODES_PER_CALL, "eliminating the rational quantifiers")
-    step = _Step()
-    # Applying a tactic directly ignores rlimit. As a solver it obeys, and keeps the goal that it reached.
-    solver = z3.Tactic("qe2", step.context).solver()
-    solver.set("rlimit", RESOURCE_LIMIT)
+    solver = Solver(budget.deadline, "qe2", limits=budget.limits)
+    step = _Step(solver.context)
     try:
-        solver.add(z3.Exists([step.name(x)], step.write(nodes)))
-        outcome = solver.check()
+        solver.z3.add(z3.Exists([step.name(x)], step.write(nodes)))
+        outcome = solver.check(effort=RESOURCE_LIMIT)
         if outcome != z3.unknown:
             return TRUE if outcome == z3.sat else FALSE
-        if solver.reason_unknown() not in ("unknown", "incomplete"):  # Any other reason cut the step short.
+        if solver.z3.reason_unknown() not in ("unknown", "incomplete"):  # Any other cut the step short.
             return None
-        return both(run(step.read(goal)) for goal in solver.assertions())
-    except (z3.Z3Exception, _Unclean, ValueError):  # ValueError: a numeral too long for Python to convert.
+        return both(run(step.read(goal)) for goal in solver.z3.assertions())
+    except (Undecided, z3.Z3Exception, _Unclean, ValueError):  # ValueError: a numeral too long for Python.
         return None
 
 
@@ -63,22 +62,19 @@ def decide(closed: Formula, budget: Budget) -> bool | None:
     if weight(nodes) > _MOST_CLOSED_WEIGHT:
         return None
     budget.spend(_NODES_PER_CALL, "solving the sentence for one vector of counts")
-    step = _Step()
-    solver = z3.Solver(ctx=step.context)
-    solver.set("rlimit", RESOURCE_LIMIT)
+    solver = Solver(budget.deadline, limits=budget.limits)
     try:
-        solver.add(step.write(nodes))
-        outcome = solver.check()
-    except (z3.Z3Exception, ValueError):
+        solver.z3.add(_Step(solver.context).write(nodes))
+        return solver.solve(effort=RESOURCE_LIMIT) is not None
+    except (Undecided, z3.Z3Exception, ValueError):
         return None
-    return None if outcome == z3.unknown else bool(outcome == z3.sat)
 
 
 class _Step:
     """Terms become real constants, and subformulas without x Boolean ones."""
 
-    def __init__(self) -> None:
-        self.context = z3.Context()
+    def __init__(self, context: Any) -> None:
+        self.context = context
         self.written: dict[Node, Any] = {ONE: z3.RealVal(1, self.context)}
         self.meaning: dict[int, Any] = {}
 

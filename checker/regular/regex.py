@@ -18,6 +18,7 @@ from ...logics.words.letters import LetterBatch
 from ...models.automata.dfa import Dfa, explore
 
 _STEPS_PER_ITEM = 5000
+_STEPS_PER_COUNTED_REPEAT = 30_000  # Each turn of it makes new nodes.
 _MOST_REMEMBERED = 200_000
 
 
@@ -33,9 +34,10 @@ State: TypeAlias = frozenset[Rest | None]
 
 
 class Matcher:
-    def __init__(self, sentence: Sentence) -> None:
+    def __init__(self, sentence: Sentence, deadline: Deadline | None = None) -> None:
         assert isinstance(sentence.formula, Matches)
         self._limits: Limits = sentence.limits
+        self._deadline = deadline or Deadline()
         self._work = 0
         self.start = self._close([Rest(sentence.formula.pattern, None)])
 
@@ -48,9 +50,14 @@ class Matcher:
         seen = set(rests)
         stack = list(seen)
         while stack:
-            self._work += _STEPS_PER_ITEM
+            self._deadline.check()
+            match rest := stack.pop():
+                case Rest(Repeat(_, low, high)) if (high or low) > 1:
+                    self._work += _STEPS_PER_COUNTED_REPEAT
+                case _:
+                    self._work += _STEPS_PER_ITEM
             self._limits.allow_work(self._work, "following the regular expression this far")
-            fresh = set(_unfold(stack.pop())) - seen
+            fresh = set(_unfold(rest)) - seen
             seen |= fresh
             stack += fresh
         return frozenset(rest for rest in seen if rest is None or isinstance(rest.head, Symbols))
@@ -100,7 +107,7 @@ def accepts(sentence: Sentence, batch: Batch) -> Bools:
 
 
 def to_dfa(sentence: Sentence, deadline: Deadline) -> Dfa:
-    matcher, letters = Matcher(sentence), sentence.letters
+    matcher, letters = Matcher(sentence, deadline), sentence.letters
     return explore(
         letters,
         matcher.start,

@@ -24,7 +24,7 @@ from oxidd.util import BooleanOperator, DDMemoryError
 _NODES = 6_000_000
 _CACHE = 1 << 18
 _CLUSTER = 400
-_STACK = 1 << 28
+_STACK = 1 << 27
 
 
 class Circuit(NamedTuple):
@@ -228,9 +228,10 @@ def _serve() -> None:
     else:
         search = partial(Tableau.shortest, min_length=job["min_length"], passed=partial(say, "passed"))
         tasks = [partial(search, forward=False), partial(search, forward=True)]
-    threading.stack_size(_STACK)
-    threads = [threading.Thread(target=attempt, args=[task], daemon=True) for task in tasks]
     threading.Thread(target=lambda: (sys.stdin.read(), os._exit(0)), daemon=True).start()
+    threading.stack_size(_STACK)
+    os.environ["OXIDD_STACK_SIZE"] = str(_STACK)  # Else each manager reserves a gigabyte.
+    threads = [threading.Thread(target=attempt, args=[task], daemon=True) for task in tasks]
     for thread in threads:
         thread.start()
     for thread in threads:

@@ -21,8 +21,6 @@ T = TypeVar("T")
 
 _HEAD_START = 0.1
 """Seconds for which a rival works alone. Most questions are answered by then."""
-_LONGEST_TURN = 2.0
-"""Seconds that a rival may spend in one call that cannot be interrupted."""
 _POLL = 0.05
 
 
@@ -52,7 +50,7 @@ class Worker(Deadline):
             self._launch()
 
     def remaining(self) -> float:
-        return min(self._deadline.remaining(), _LONGEST_TURN)
+        return self._deadline.remaining()
 
     def wait(self, seconds: float = math.inf) -> None:
         """Until the process ends, or for so long."""
@@ -83,20 +81,22 @@ class Worker(Deadline):
                 self._process.wait()
 
     def _launch(self) -> None:
-        if self._process is not None:
+        """Where no process can start, the rivals work on alone."""
+        if self._process is not None or self._ended.is_set():
             return
         request = json.dumps(self._job()).encode() + b"\n"
         try:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-S", str(Path(__file__).with_name("symbolic.py"))],
+                [sys.executable or "", "-P", "-S", str(Path(__file__).with_name("symbolic.py"))],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path)))},
             )
-        except OSError as error:
-            raise LimitError(f"the process for decision diagrams could not start: {error}") from None
-        threading.Thread(target=self._converse, args=[self._process, request], daemon=True).start()
+            threading.Thread(target=self._converse, args=[self._process, request], daemon=True).start()
+        except (OSError, RuntimeError) as error:
+            self._failure = f"the process for decision diagrams could not start: {error}"
+            self._ended.set()
 
     def _converse(self, process: subprocess.Popen[bytes], request: bytes) -> None:
         assert process.stdin is not None and process.stdout is not None

@@ -7,7 +7,6 @@ the length, except in the chains of `_span` and `_matches`. With `flat`, only `_
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import cache
 from typing import TypeAlias
 
@@ -46,6 +45,7 @@ from ..crasp import whole_multiple
 from ..foc.arithmetic import same
 from ..foc.normal_form import counting_form
 from ..regular.regex import Matcher, Rest
+from ..timely import on_time
 from .gates import Cell, Holds, Reads, Tally, Thresholds, constrain
 
 Assignment: TypeAlias = Mapping[Node, int]
@@ -81,9 +81,7 @@ def without_rationals(sentence: Sentence, deadline: Deadline) -> Sentence:
     """The same language with no quantifier over ℚ (Theorem 4.2)."""
     if not find(sentence.formula, fo.Rational):
         return sentence
-    # The elimination knows no deadline, but a step of its budget is about a nanosecond.
-    work = max(min(sentence.limits.work, deadline.remaining() * 1e9), 1)
-    return sentence.rewritten(counting_form(replace(sentence, limits=replace(sentence.limits, work=work))))
+    return sentence.rewritten(on_time(counting_form, sentence, deadline))
 
 
 class _Grounder:
@@ -164,8 +162,8 @@ class _Grounder:
             case Predicate():
                 result = Constant(bool(holds_at(formula, i, n)))
             case t.TextCompare(name, offset, relation, text):
-                reads = Reads(name, i + offset, text)
-                result = FALSE if not 0 <= i + offset < n else reads if relation == "=" else Not(reads)
+                reads = Reads(name, i + offset, text) if text else FALSE  # No cell is empty.
+                result = FALSE if not 0 <= i + offset < n else reads if relation == "=" else negate(reads)
             case t.Next(body, steps) | t.Previous(body, steps):
                 result = yield truth(body, i + steps if isinstance(formula, t.Next) else i - steps, values)
             case t.Eventually(body, low, int(high)):
@@ -221,7 +219,7 @@ class _Grounder:
         """For each position, when each state of the automaton of partial derivatives is reached."""
         if self.sentence.props:
             raise UnsupportedError("a regular expression reads one letter a position, not sets or rows")
-        matcher = Matcher(self.sentence)
+        matcher = Matcher(self.sentence, self.deadline)
         # A state is a set, whose order changes from run to run. Seeded samples need one that does not.
         rank = {node: k for k, node in enumerate(postorder(self.sentence.formula))}
         place = cache(lambda rest: _place(rest, rank))

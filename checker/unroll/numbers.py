@@ -13,7 +13,8 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from .encoding import EFFORT, Encoding, Grid, Undecided
+from ..solver import Undecided
+from .encoding import EFFORT, Encoding, Grid
 from .gates import Cell, Inequality
 from .space import Point
 

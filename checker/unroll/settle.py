@@ -10,8 +10,8 @@ import z3
 
 from ...logics.common import FALSE, And, Formula, Not, Or
 from ...logics.graph import Node, fold
-from ..solver import Solver
-from .encoding import EFFORT, Encoding, Undecided
+from ..solver import Solver, Undecided
+from .encoding import EFFORT, Encoding
 from .gates import AtLeast, Holds
 from .space import Point, Space
 
@@ -49,7 +49,7 @@ def _totals_allow(goal: Formula, space: Space) -> bool:
     n, letters = space.n, space.sentences[0].letters
     if space.props or space.series or len(letters) < 3:
         return True
-    solver = Solver(space.deadline)
+    solver = Solver(space.deadline, limits=space.limits)
     totals = {letter: z3.Int(f"t{k}", solver.context) for k, letter in enumerate(letters)}
 
     def gate(node: AtLeast) -> Any:

@@ -172,7 +172,7 @@ class _TrackBatch(Batch):
 
     def text_equals(self, field: str, text: str) -> Bools:
         values, codes = self._columns[field]
-        equal: Bools = codes == values.index(text)
+        equal: Bools = codes == (values.index(text) if text else -1)
         return equal
 
 
@@ -181,7 +181,8 @@ def _texts(sentences: Sequence[Sentence]) -> Iterator[Track]:
     texts: dict[str, dict[str, None]] = {}
     for sentence in sentences:
         for test in find(sentence.formula, TextCompare):
-            texts.setdefault(test.name, {})[test.text] = None
+            # No cell is empty, so a test for "" only shows that the column is read.
+            texts.setdefault(test.name, {}).update(dict.fromkeys([test.text] if test.text else []))
     for name, known in texts.items():
         taken = {text.strip().casefold() for text in known}
         others = (f"other{k or ''}" for k in count())

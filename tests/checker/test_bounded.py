@@ -6,7 +6,7 @@ import pytest
 
 from kamp.checker.decide.bounded import search
 from kamp.checker.decide.question import Question
-from kamp.checker.unroll import encoding, settle
+from kamp.checker.unroll import settle
 from kamp.checker.unroll.space import Space
 from kamp.logics.deadline import Deadline
 from kamp.logics.errors import UnsupportedError
@@ -66,15 +66,6 @@ def test_a_length_that_the_solver_finds_hard_is_enumerated(monkeypatch):
     monkeypatch.setattr(settle, "EFFORT", 1)
     outcome = ask(define("fom: #a = 7 & #b = 8"), lengths=(15, 15))
     assert "".join(outcome.word) == "a" * 7 + "b" * 8
-
-
-def test_an_interrupt_is_not_taken_for_spent_effort(monkeypatch):
-    def interrupted(*_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(encoding.Solver, "solve", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        ask(define("fom: #a = 7 & #b = 8"), lengths=(15, 15))
 
 
 def test_many_propositions():

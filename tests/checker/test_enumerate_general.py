@@ -4,7 +4,7 @@ from itertools import islice, product
 
 import pytest
 
-from kamp.checker.enumerate import general
+from kamp.checker.enumerate import general, sampling
 from kamp.checker.enumerate.general import source
 from kamp.checker.membership import accepts_words
 from kamp.checker.unroll.space import Space
@@ -114,8 +114,7 @@ def test_three_equal_blocks():
 
 
 def test_a_formula_too_large_to_unroll_is_sampled_from_its_short_words(monkeypatch):
-    monkeypatch.delattr(general, "ground")
-    monkeypatch.setattr(general, "_QUICKLY_UNROLLED", 0)
+    monkeypatch.delattr(sampling, "by_solver")
     sample = of("catalog:dyck2_depth3", 80).sample(5, random.Random(0))
     assert len(set(map(tuple, sample))) == 5 and accepts_words(define("catalog:dyck2_depth3"), sample).all()
 

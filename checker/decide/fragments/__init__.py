@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ....logics.deadline import Deadline
 from ....logics.sentence import Sentence
 from .abstraction import abstract
 from .automaton import to_dfa
@@ -11,6 +12,6 @@ from .temporal import as_regular_ltl
 __all__ = ["abstract", "as_foc", "as_regular_ltl", "narrow", "to_dfa"]
 
 
-def narrow(sentence: Sentence) -> Sentence:
+def narrow(sentence: Sentence, deadline: Deadline | None = None) -> Sentence:
     """An equivalent sentence of regular LTL or of FOC[+;MOD] if its syntax shows one; else the sentence."""
-    return as_regular_ltl(sentence) or as_foc(sentence) or sentence
+    return as_regular_ltl(sentence, deadline) or as_foc(sentence) or sentence

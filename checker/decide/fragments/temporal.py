@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from ....logics import temporal as t
 from ....logics.common import (
@@ -21,6 +22,7 @@ from ....logics.common import (
     negate,
 )
 from ....logics.crasp import PrefixCount
+from ....logics.deadline import Deadline
 from ....logics.errors import UnsupportedError
 from ....logics.first_order import Index, Mod
 from ....logics.graph import Node, rewrite
@@ -36,12 +38,12 @@ _MOST_CASES = 64
 class _NotRegular(UnsupportedError): ...
 
 
-def as_regular_ltl(sentence: Sentence) -> Sentence | None:
+def as_regular_ltl(sentence: Sentence, deadline: Deadline | None = None) -> Sentence | None:
     """The same language, the empty word included, or None."""
     if sentence.logic not in ("ltl", "crasp"):
         return None
     try:
-        formula = rewrite(sentence.formula, _regular, _above_predicates)
+        formula = rewrite(sentence.formula, partial(_regular, deadline or Deadline()), _above_predicates)
     except UnsupportedError:
         return None
     if sentence.logic == "crasp":
@@ -54,7 +56,8 @@ def _above_predicates(node: Node) -> tuple[Node, ...]:
     return () if isinstance(node, Predicate) else node.children
 
 
-def _regular(node: Node) -> Node:
+def _regular(deadline: Deadline, node: Node) -> Node:
+    deadline.check()
     match node:
         case Predicate():
             return regular_predicate(node)
