@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
+import traceback
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
@@ -13,7 +15,7 @@ import click
 from .. import __version__
 from ..logics.errors import KampError, KampWarning
 from .commands import COMMANDS
-from .output import Status, did_you_mean, note
+from .output import Status, did_you_mean, discard, note
 
 
 class _Commands(click.Group):
@@ -67,7 +69,8 @@ def run(arguments: Sequence[str]) -> int:
             sys.stdout.flush()
             return int(status or Status.YES)
         except click.ClickException as error:
-            error.show()
+            error.show(shown := io.StringIO())
+            note(shown.getvalue().rstrip("\n"))
         except KampError as error:
             note(f"error: {error}")
         except MemoryError:
@@ -79,6 +82,8 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    # Python gives None for a stream that the shell has closed, as `>&-` does.
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
@@ -89,6 +94,9 @@ def main() -> None:
         closed = isinstance(error, BrokenPipeError | SystemExit)
         if not closed:
             note(f"error: {getattr(error, 'strerror', None) or error}")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        discard(sys.stdout)
         status = Status.CLOSED_PIPE if closed else Status.ERROR
+    except Exception:  # Python's own status for this is 1 too.
+        note(f"error: this is a fault in kamp.\n{traceback.format_exc()}")
+        status = Status.ERROR
     sys.exit(status)

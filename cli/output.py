@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterable
 from enum import IntEnum
+from typing import TextIO
 
 import click
 
@@ -56,7 +57,16 @@ def say_json(**fields: object) -> None:
 
 
 def note(text: str) -> None:
-    print(visible(text), file=sys.stderr)
+    """A remark that cannot be written must not change the exit status."""
+    try:
+        print(visible(text), file=sys.stderr)
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Drop what a broken stream still holds, or Python would try it again on the way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def counted(number: int, noun: str) -> str:

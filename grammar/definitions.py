@@ -10,6 +10,7 @@ from os import PathLike
 from typing import NamedTuple
 
 from ..logics.errors import FormulaError, KampError, Place, SortError, UnknownNameError, UsageError
+from ..logics.limits import MAX_SCRIPT_BYTES
 from ..logics.sentence import Sentence
 from ..logics.spelling import is_name, quote
 from .options import predicate_name, read_alphabet
@@ -133,11 +134,12 @@ class Definitions:
             raise UsageError(f"the language {name} is defined twice")
         description = " ".join(line.lstrip("/").strip() for line in statement.comment)
         entry = Entry(self.read(statement.body), description, old.examples if old else ())
-        others = [s for s in self.statements if not (_of_language(s) and s.name == name)]
-        examples = [s for s in self.statements if s.keyword in ("accept", "reject") and s.name == name]
-        return replace(
-            self, languages={**self.languages, name: entry}, statements=(*others, statement, *examples)
-        )
+        statements = (*self.statements, statement)
+        if old is not None:
+            others = [s for s in self.statements if not (_of_language(s) and s.name == name)]
+            examples = [s for s in self.statements if s.keyword in ("accept", "reject") and s.name == name]
+            statements = (*others, statement, *examples)
+        return replace(self, languages={**self.languages, name: entry}, statements=statements)
 
     def _examples(self, statement: Statement) -> Entry:
         if statement.name not in self.languages:
@@ -176,4 +178,4 @@ def read_definitions(path: str | PathLike[str], scope: Scope | None = None) -> D
 
     if not isinstance(path, str | PathLike):
         raise UsageError(f"expected the path of a definition file, not {type(path).__name__}")
-    return Definitions(scope or Scope()).extended(read_text(path), name_of(path))
+    return Definitions(scope or Scope()).extended(read_text(path, most_bytes=MAX_SCRIPT_BYTES), name_of(path))

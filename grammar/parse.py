@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+import warnings
 from dataclasses import replace
+from itertools import islice
 from typing import cast
 
 from ..logics.common import Formula
-from ..logics.errors import FormulaError, LimitError, ParseError, SortError, UsageError
+from ..logics.errors import FormulaError, KampWarning, LimitError, ParseError, SortError, UsageError
 from ..logics.first_order import Counting, Rational, Variable
 from ..logics.graph import find
-from ..logics.limits import MAX_FORMULA_CHARACTERS
+from ..logics.limits import MAX_FORMULA_CHARACTERS, MAX_FORMULA_SYMBOLS
 from ..logics.sentence import TITLES, Logic, Sentence
 from .crasp import CraspReader
 from .first_order import FocReader, FomReader
@@ -22,6 +24,12 @@ from .temporal import LtlReader, LtltlReader
 _READERS: dict[Logic, type[Reader]] = {
     r.logic: r for r in (LtlReader, LtltlReader, FocReader, FomReader, CraspReader)
 }
+_SYMBOL = re.compile(r"\w+|\S")
+_QUOTE_OR_COMMENT = re.compile(
+    r'"(?:[^"\\\n]|\\.)*+"?|`[^`\n]*`?'
+    r"|(?<=[\w)\]]) ?(?P<divisor>// ?\d+ *(?:$|[-+*/<>=!&|)]))|//.*",
+    re.MULTILINE,
+)
 _TAG = re.compile(r"(?:[\s\ufeff]|//[^\n]*\n)*+([A-Za-z]+)\s*:")
 
 
@@ -32,8 +40,7 @@ def parse(
     definitions: Scope | None = None,
 ) -> Sentence:
     source = Source(text) if isinstance(text, str) else text
-    if len(source.stretch) > MAX_FORMULA_CHARACTERS:
-        raise LimitError(f"the formula has over {MAX_FORMULA_CHARACTERS} characters, which is the limit")
+    _allow_size(source.stretch)
     if logic is not None and logic not in TITLES:
         raise UsageError(f"there is no logic {logic!r}: choose from {', '.join(TITLES)}")
     if tag := _TAG.match(source.stretch):
@@ -43,6 +50,8 @@ def parse(
         if logic not in (None, tag[1].lower()):
             raise ParseError(f"the formula is tagged {tag[1]}, but the logic {logic} was asked for", place)
         logic, source = tag[1].lower(), replace(source, start=source.start + tag.end())
+    if logic != "regex":
+        _warn_of_floor_division(source)
     scope = (definitions or Scope()).reading(source)
     if logic is None:
         return _infer(scope, alphabet)
@@ -51,6 +60,7 @@ def parse(
 
 def check_syntax(source: Source) -> None:
     """Raise unless some logic's grammar takes the text, whose names may get their meaning later."""
+    _allow_size(source.stretch)
     errors = []
     for logic in _READERS:
         try:
@@ -59,6 +69,26 @@ def check_syntax(source: Source) -> None:
         except ParseError as error:
             errors.append(error)
     raise max(errors, key=_progress)
+
+
+def _allow_size(text: str) -> None:
+    if len(text) > MAX_FORMULA_CHARACTERS:
+        raise LimitError(f"the formula has over {MAX_FORMULA_CHARACTERS:,} characters, which is the limit")
+    if len(text) > MAX_FORMULA_SYMBOLS and any(islice(_SYMBOL.finditer(text), MAX_FORMULA_SYMBOLS, None)):
+        raise LimitError(f"the formula has over {MAX_FORMULA_SYMBOLS:,} names and signs, which is the limit")
+
+
+def _warn_of_floor_division(source: Source) -> None:
+    """`x > 4//2` is `x > 4`, and a comment."""
+    for found in _QUOTE_OR_COMMENT.finditer(source.stretch) if "//" in source.stretch else ():
+        if found["divisor"]:
+            warnings.warn(
+                f"{source.place(found.start('divisor'))}: // starts a comment, so the rest of the line "
+                "was not read. To divide, write /, or div inside @(...).",
+                KampWarning,
+                stacklevel=2,
+            )
+            return
 
 
 def _read(logic: Logic, scope: Scope, alphabet: tuple[str, ...] | None) -> Sentence:

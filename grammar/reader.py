@@ -44,6 +44,11 @@ _RELATIONS: dict[str, Relation] = {
     **{"=": "=", "==": "=", "!=": "!=", "≠": "!=", "<": "<", ">": ">"},
     **{"<=": "<=", "≤": "<=", "⩽": "<=", ">=": ">=", "≥": ">=", "⩾": ">="},
 }
+_NOT_LINEAR = {
+    "abs": "write abs(x) < 1 as -1 < x < 1",
+    "max": "write max(x, y) < 1 as x < 1 & y < 1",
+    "min": "write min(x, y) < 1 as x < 1 | y < 1",
+}
 
 
 class OtherLogicError(SortError):
@@ -189,7 +194,10 @@ def error(
 
 def misplaced(tree: Syntax, scope: Scope, wanted: str) -> FormulaError:
     if tree.data == "call":
-        return error(f"{parts(tree)[0]}(...) is not defined here", tree, scope, ParseError)
+        name = parts(tree)[0]
+        if name in _NOT_LINEAR:
+            return error(f"there is no {name}(...), since terms are linear: {_NOT_LINEAR[name]}", tree, scope)
+        return error(f"{name}(...) is not defined here", tree, scope, ParseError)
     if tree.data == "power":
         return error("^ is for position predicates, @(...): other terms are linear", tree, scope)
     if wanted == "a formula":

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..logics.errors import ParseError, Place
+from ..logics.errors import LimitError, ParseError, Place
 from .parse import check_syntax
 from .syntax import Source
 
@@ -20,6 +20,8 @@ FORMS = {
     "reject": "reject response: a aba",
 }
 """Each keyword, with an example."""
+
+MAX_STATEMENTS = 20_000
 
 NAME = r"[^\W\d]\w*"
 _HEADS = {
@@ -96,6 +98,8 @@ def split(text: str, file: str | None) -> Iterator[Statement]:
         elif content:
             spans.append((Source(text, line.start(2), line.end(2), file), tuple(comment)))
             margin = indent
+            if len(spans) > MAX_STATEMENTS:
+                raise LimitError(f"{file or 'the text'} has over {MAX_STATEMENTS:,} statements, the limit")
         comment = []
     # A line that is no statement often belongs to the one before, whose own error would mislead.
     yield from [_statement(*span) for span in spans]

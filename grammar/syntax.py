@@ -35,6 +35,10 @@ _PUNCTUATION = {
 _OPENINGS = {"_OPEN": "'('", "_OPEN_SQUARE": "'['", "_OPEN_BRACE": "'{'", "EQUALS": "'='"}
 _OPERANDS = {"NAME", "NUMBER", "LETTER", "STRING", "BACKTICKED", "LETTER_COUNT", "HASH", "MOD", "PREDICATE"}
 _OPERAND_STARTS = {*_OPERANDS, "AT", "TRUE", "FALSE", "NOT", "TEMPORAL", "EXISTS", "FORALL", "_OPEN"}
+_CONNECTIVES = {
+    **{"not": "!", "and": "&", "or": "|", "implies": "->", "iff": "<->", "xor": "!(a <-> b)"},
+    **{"always": "G", "eventually": "F", "next": "X", "until": "U", "since": "S"},
+}
 _BEFORE_A_TERM = {"EQUALS", "RELATION", "PLUS", "MINUS", "TIMES", "_CARET", "_RANGE"}
 
 
@@ -128,6 +132,13 @@ def _describe(accepted: set[str], before: Token | None) -> str:
 
 
 def _hint(before: Token | None, token: Token, logic: Logic, operand_expected: bool) -> str:
+    if before is not None and before.type == "SPAN" and token.type == "_OPEN_SQUARE":
+        return f". {before} takes no bounds: only F, G, O and H do"
+    for word in (token, before):
+        if word is not None and word.type == "NAME" and word.lower() in _CONNECTIVES:
+            return f". Write {_CONNECTIVES[word.lower()]} for {word}"
+    if before is None and token in ("[", "<"):
+        return ". Write G for [] and F for <>"
     for suspect in (token if token.type == "SPAN" else None, before):
         if operand_expected and suspect is not None and suspect.type in ("TEMPORAL", "SPAN"):
             return f'. {suspect} is an operator; a letter of that name is "{suspect}", a field `{suspect}`'

@@ -11,6 +11,21 @@ MAX_DIGITS = 4000
 """Of a numerator or denominator. Python refuses to print integers that are much longer."""
 
 MAX_FORMULA_CHARACTERS = 5_000_000
+MAX_FORMULA_SYMBOLS = 1_000_000
+"""Names, numbers and signs. Each takes up to 1.7 kB while it is parsed. This bounds nesting too."""
+
+MAX_WORD_LENGTH = 100_000_000
+"""Positions of one word, or rows of one series."""
+
+MAX_FILE_BYTES = 400_000_000
+MAX_FILE_LINES = 10_000_000
+"""Of a file that is read whole, such as one of words. A CSV file is read in blocks, and may be larger."""
+
+MAX_LINE_BYTES = 10_000_000
+"""Of a file that is read in blocks."""
+
+MAX_SCRIPT_BYTES = 10_000_000
+"""Of a definition file, or of what is piped into the REPL."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +53,11 @@ class Limits:
                 f"{task} would take about {roughly(size)} bytes, and the limit is {roughly(self.memory)}. "
                 "Raise it with --max-memory (max_memory= in Python)."
             )
+
+
+def allow_length(positions: int, word: str = "a word") -> None:
+    if positions > MAX_WORD_LENGTH:
+        raise LimitError(f"{word} has over {MAX_WORD_LENGTH:,} positions, which is the limit")
 
 
 def roughly(amount: float) -> str:

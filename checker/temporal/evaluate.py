@@ -95,6 +95,7 @@ def _apply(node: Node, values: Mapping[Node, Bits], tape: Tape, limits: Limits) 
         case First() | Last():
             return tape.ends(future=isinstance(node, Last))
         case Predicate():
+            limits.allow_memory(17 * batch.size, f"checking a predicate at {batch.size} positions")
             return tape.pack(holds_over(node, batch.index, np.repeat(batch.lengths, batch.lengths), limits))
         case Compare() | t.TextCompare():
             return tape.pack(_constraint(node, batch, limits))

@@ -8,6 +8,7 @@ also a word of the current language, the command is refused.
 from __future__ import annotations
 
 import re
+import warnings
 from difflib import get_close_matches
 from itertools import pairwise, takewhile
 
@@ -166,7 +167,8 @@ def _has_operator(text: str) -> bool:
 
 def _is_formula(text: str, session: Session) -> bool:
     try:
-        session.read(text)
+        with warnings.catch_warnings(action="ignore"):
+            session.read(text)
     except KampError:
         return False
     return True

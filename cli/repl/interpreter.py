@@ -42,8 +42,12 @@ def execute(entry: Entry, session: Session, source: str | None = None) -> int:
         message = error.format_message() + (f" See: help {context.command.name}" if context else "")
     except MemoryError:
         message = "out of memory"
-    except (click.Abort, BrokenPipeError):
+    except click.Abort:
         raise
+    except OSError as error:
+        if isinstance(error, BrokenPipeError) or source is not None:
+            raise  # The output is closed or full, so the rest of a script would run unseen.
+        message = error.strerror or str(error)
     except Exception:  # Even a fault of kamp's own must not cost the user's definitions.
         message = f"this is a fault in kamp. Your definitions are intact.\n{traceback.format_exc()}"
     note(f"error: {f'{source}, line {line}: ' if source else ''}{message}")

@@ -8,6 +8,7 @@ import click
 
 from ... import __version__
 from ...logics.files.text import name_of, read_text
+from ...logics.limits import MAX_SCRIPT_BYTES
 from ..output import Status, note, say
 from .entries import entries
 from .interpreter import execute
@@ -21,7 +22,7 @@ def start(group: click.Group) -> int:
 
 def _run_piped(session: Session) -> int:
     """Every entry runs. The status is the worst of theirs: an error, then no, then unknown."""
-    text = read_text("-")
+    text = read_text("-", most_bytes=MAX_SCRIPT_BYTES)
     sys.stdin.close()  # A command that reads `-` must fail, and not find an empty file.
     statuses = set()
     for entry in entries(text):

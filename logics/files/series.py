@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NoReturn
 import numpy as np
 
 from ..errors import FileError, KampWarning, UsageError, WordError
+from ..limits import allow_length
 from ..sentence import Sentence
 from ..words.batch import Ints
 from ..words.cells import BadCell
@@ -117,9 +118,13 @@ def _read_body(
     texts: dict[int, list[Cells]] = {k: [] for k in (*as_text, *date)}
     source = RowReader(blocks, layout, sorted({*labels, *where.values()}), name)
     strays = StrayCheck(layout, name)
+    size = 0
     try:
         for rows in source:
             lines.add(rows.lines)
+            allow_length(lines.rows, name)
+            size += 8 * len(readers) * len(rows.lines) + sum(rows.columns[k].nbytes for k in texts)
+            sentence.limits.allow_memory(size, f"keeping the first {lines.rows:,} rows of {name}")
             strays.check_rows(rows, labels)
             for k, kept in texts.items():
                 kept.append(rows.columns[k])

@@ -14,7 +14,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..errors import FileError, KampWarning, UsageError
+from ..errors import FileError, KampWarning, LimitError, UsageError
+from ..limits import MAX_FILE_BYTES, MAX_FILE_LINES, MAX_LINE_BYTES
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -39,6 +40,7 @@ _SIGNATURES = {
     b"{\\rtf": "a rich text document. Save it as plain text",
 }
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_LINE_END = re.compile(rb"[\r\n]")
 _NOT_WESTERN = re.compile(rb"[\x80-\xff]{4}")
 
 
@@ -47,12 +49,22 @@ def name_of(path: FilePath) -> str:
     return "standard input" if os.fspath(path) == "-" else os.fspath(path)
 
 
-def read_text(path: FilePath, encoding: str | None = None) -> str:
+def read_text(path: FilePath, encoding: str | None = None, most_bytes: int = MAX_FILE_BYTES) -> str:
     """The whole text, with `\\n` for every line end. The path `-` is standard input."""
-    return b"".join(read_blocks(path, encoding)).decode()
+    data, lines = bytearray(), 0
+    for block in read_blocks(path, encoding, most_bytes):
+        data += block
+        lines += count_line_ends(block)
+        if len(data) > most_bytes:
+            raise LimitError(f"{name_of(path)} has over {most_bytes:,} bytes, which is the limit")
+        if lines > MAX_FILE_LINES:
+            raise LimitError(f"{name_of(path)} has over {MAX_FILE_LINES:,} lines, which is the limit")
+    return data.decode()
 
 
-def read_blocks(path: FilePath, encoding: str | None = None) -> Generator[bytes, None, None]:
+def read_blocks(
+    path: FilePath, encoding: str | None = None, longest_line: int = MAX_LINE_BYTES
+) -> Generator[bytes, None, None]:
     """`read_text` as UTF-8, in blocks of whole lines. The file is read once, so it may be a pipe."""
     name = name_of(path)
     chunks = _chunks(path)
@@ -63,9 +75,9 @@ def read_blocks(path: FilePath, encoding: str | None = None) -> Generator[bytes,
     encoding = _settle_encoding(first, encoding)
     chunks = chain([first], chunks)
     if encoding is None:
-        blocks = _utf8_or_western(_whole_lines(chunks), name)
+        blocks = _utf8_or_western(_whole_lines(chunks, name, longest_line), name)
     else:
-        blocks = _whole_lines(_decoded(chunks, encoding, name))
+        blocks = _whole_lines(_decoded(chunks, encoding, name), name, longest_line)
     for k, block in enumerate(blocks):
         if b"\0" in block or (k == 0 and _CONTROL.search(block, 0, 4096)):
             raise FileError(
@@ -89,6 +101,8 @@ def _chunks(path: FilePath) -> Iterator[bytes]:
         with nullcontext(sys.stdin.buffer) if piped else open(path, "rb") as stream:
             while chunk := stream.read(BLOCK_BYTES):
                 yield chunk
+                if len(chunk) < BLOCK_BYTES and stream.isatty():
+                    break  # Another read would wait for a second Ctrl-D.
     except (OSError, ValueError) as error:
         raise FileError(f"cannot read {name_of(path)}: {reason_for(error, path)}") from None
 
@@ -132,9 +146,12 @@ def _decoded(chunks: Iterator[bytes], encoding: str, name: str) -> Iterator[byte
         ) from None
 
 
-def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
+def _whole_lines(chunks: Iterator[bytes], name: str, longest: int) -> Iterator[bytes]:
     pending: list[bytes] = []
     for chunk in chunks:
+        room = longest - sum(map(len, pending))
+        if len(chunk) > room and not _LINE_END.search(chunk, 0, room + 1):
+            raise LimitError(f"{name} has a line of over {longest:,} bytes, which is the limit")
         # A CR at the very end may be the first half of a CRLF.
         cut = (chunk.rfind(b"\n") + 1) or (chunk.rstrip(b"\r").rfind(b"\r") + 1)
         if cut:

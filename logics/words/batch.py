@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import WordError
+from ..limits import allow_length
 
 if TYPE_CHECKING:
     from .numbers import Numbers
@@ -27,6 +28,8 @@ class Batch(ABC):
     def __init__(self, lengths: Ints) -> None:
         self.lengths = lengths
         self.size = int(lengths.sum())
+        self.longest = self.size if len(lengths) == 1 else int(lengths.max(initial=0))
+        allow_length(self.longest)
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -34,10 +37,6 @@ class Batch(ABC):
     @cached_property
     def starts(self) -> Ints:
         return np.cumsum(self.lengths) - self.lengths
-
-    @cached_property
-    def longest(self) -> int:
-        return int(self.lengths.max(initial=0))
 
     @cached_property
     def index(self) -> Ints:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import WordError
+from ..limits import allow_length
 from .batch import Batch, Bools, Ints
 
 EMPTY_WORD = "ε"
@@ -28,13 +29,14 @@ class LetterBatch(Batch):
 
     @classmethod
     def from_tokens(cls, words: Sequence[Sequence[str]]) -> LetterBatch:
+        lengths = _lengths(words)
         tokens = list(chain.from_iterable(words))
         code = {token: k for k, token in enumerate(dict.fromkeys(tokens))}
         if not all(isinstance(token, str) for token in code):
             raise TypeError("letters are strings")
         kind = np.min_scalar_type(len(code))
         codes = np.fromiter(map(code.__getitem__, tokens), kind, len(tokens))
-        return cls(codes, tuple(map(str, code)), _lengths(words))
+        return cls(codes, tuple(map(str, code)), lengths)
 
     @classmethod
     def from_texts(cls, texts: Sequence[str], letters: Collection[str]) -> LetterBatch:
@@ -61,7 +63,9 @@ class LetterBatch(Batch):
         return [self.symbols[code] for code in self.codes[start : start + self.lengths[word]].tolist()]
 
     def occurring(self) -> list[str]:
-        return [self.symbols[code] for code in np.flatnonzero(np.bincount(self.codes)).tolist()]
+        seen = np.zeros(len(self.symbols), np.bool_)
+        seen[self.codes] = True  # `bincount` would first copy the codes at 8 bytes each.
+        return [self.symbols[code] for code in np.flatnonzero(seen).tolist()]
 
     def first_foreign(self, alphabet: Collection[str]) -> tuple[int, int, str] | None:
         """The word, the position in it, and the first letter that is not in the alphabet."""
@@ -108,7 +112,9 @@ class TraceBatch(Batch):
 
 
 def _lengths(words: Sequence[Collection[object]]) -> Ints:
-    return np.fromiter(map(len, words), np.int64, len(words))
+    lengths = np.fromiter(map(len, words), np.int64, len(words))
+    allow_length(lengths.max(initial=0))
+    return lengths
 
 
 def has_tokens(texts: Iterable[str], letters: Collection[str]) -> bool:
@@ -121,7 +127,10 @@ def split_word(text: str, letters: Collection[str], tokens: bool | None = None) 
     text = text.strip()
     if text in _EMPTY_SPELLINGS and text not in letters:
         return []
-    return text.split() if (has_tokens([text], letters) if tokens is None else tokens) else list(text)
+    if has_tokens([text], letters) if tokens is None else tokens:
+        return text.split()
+    allow_length(len(text))
+    return list(text)
 
 
 def format_word(word: Sequence[str], letters: Collection[str]) -> str:

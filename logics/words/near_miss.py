@@ -13,6 +13,8 @@ from .batch import Batch
 from .letters import LetterBatch, TraceBatch
 
 _GLANCE = 4096
+_OPERATORS = re.compile("[XFGYOH]+")
+_CONSTANTS = {"TRUE": "true", "tt": "true", "FALSE": "false", "ff": "false"}
 _SEPARATORS = re.compile(r"""[,;|"'\[\]]""")
 
 
@@ -29,9 +31,20 @@ def warn_of_near_misses(sentence: Sentence, batches: Iterable[Batch]) -> None:
     ]
     message = _separator_as_letter(sentence, worded, glanced)
     if missing and message is None:
-        message = _first_miss(missing, sentence.letters, worded)
+        message = _first_miss(missing, sentence, worded)
     if message is not None:
         warnings.warn(message, KampWarning, stacklevel=3)
+
+
+def warn_if_length_was_meant(field: str) -> None:
+    """For the field that takes a series with no name: `n > 5` holds of the word 0101, read as 101."""
+    if field == "n":
+        warnings.warn(
+            "n was read as a field, and the word as its values. For the length, start the formula with "
+            "foc: or write @(n > 5). For a field, name it in the word, as in n=1,2,3.",
+            KampWarning,
+            stacklevel=2,
+        )
 
 
 def _glance(batch: LetterBatch | TraceBatch) -> Collection[str]:
@@ -62,17 +75,24 @@ def _alternates(batch: Batch, mark: str) -> bool:
 
 
 def _first_miss(
-    missing: Sequence[str], letters: Collection[str], batches: Sequence[LetterBatch | TraceBatch]
+    missing: Sequence[str], sentence: Sentence, batches: Sequence[LetterBatch | TraceBatch]
 ) -> str | None:
+    letters = sentence.letters
     occurring = dict.fromkeys(token for batch in batches for token in batch.occurring())
     strangers = [token for token in occurring if token not in letters]
-    folded = {fold_text(token): token for token in strangers}
+    folded = {fold_text(token.strip()): token for token in strangers}
     pieces = {piece: token for token in strangers for piece in _SEPARATORS.split(token)}
     characters = {character: token for token in strangers for character in set(token)}
     for letter in missing:
         start = f"the letter {letter!r} occurs in no word, but"
         if token := folded.get(fold_text(letter)):
             return f"{start} {token!r} does. Letters must match exactly, in case too."
+        if (operators := _OPERATORS.match(letter)) and (name := letter[operators.end() :]) in occurring:
+            return f"{start} {name!r} does. If {operators[0]} is an operator, write {operators[0]} {name}."
+        if (constant := _CONSTANTS.get(letter)) and not sentence.alphabet:
+            return (
+                f"{letter} was read as a letter, and occurs in no word. The constant is written {constant}."
+            )
         if token := pieces.get(letter):
             return f"{start} the token {_short(token)!r} does. Separate letters with spaces alone."
         if token := _glued(letter, letters, strangers, characters):
@@ -82,6 +102,9 @@ def _first_miss(
             )
         if len(letter) > 1 and any(_spelled_out(letter, batch) for batch in batches):
             return f"{start} its characters do, each as a letter of its own. Give it as one token."
+        parts = unicodedata.normalize("NFD", letter)
+        if parts != letter and any(_spelled_out(parts, batch) for batch in batches):
+            return f"{start} it does with its accent stored apart, which is a letter of its own."
     return None
 
 

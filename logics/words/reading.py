@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
-from itertools import groupby
+from io import IOBase
+from itertools import groupby, islice
 from typing import Any, Literal
 
 import numpy as np
 
 from ..errors import WordError
+from ..limits import MAX_WORD_LENGTH, allow_length
 from ..sentence import Sentence
 from ..spelling import quote
 from .batch import Batch
@@ -104,10 +106,14 @@ def _classify(word: Any, sentence: Sentence) -> tuple[_Form, Any]:
             return "table", read_series(word, sentence)
         trace = read_trace(word, sentence.letters)
         return ("tokens", split_word(word, sentence.letters)) if trace is None else ("trace", trace)
-    if isinstance(word, bytes | bytearray | Set):
+    if isinstance(word, bytes | bytearray | Set | IOBase):
         raise WordError(f"a word is {_FORMS}, not {type(word).__name__}")
+    if isinstance(word, range):
+        allow_length(len(word[: MAX_WORD_LENGTH + 1]))
     if isinstance(word, Iterator | range):
-        word = list(word)
+        word = list(islice(word, MAX_WORD_LENGTH + 1))  # It may have no end.
+    if isinstance(word, list | tuple) or getattr(word, "ndim", None) == 1:
+        allow_length(len(word))
     if has_fields:
         one_text = isinstance(word, list | tuple) and len(sentence.columns) == 1 and word
         return "table", {sentence.columns[0]: word} if one_text and isinstance(word[0], str) else word

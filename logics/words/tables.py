@@ -15,6 +15,7 @@ from .batch import Batch, Bools, Ints
 from .cells import BadCell
 from .columns import ArrayColumn, CodedColumn, Column, DeferredColumn, ListColumn, join_columns
 from .frames import read_column, read_columns
+from .near_miss import warn_if_length_was_meant
 from .numbers import Numbers
 
 __all__ = ["BadCell", "Column", "TableBatch", "join_tables", "read_table", "resolve"]
@@ -178,6 +179,7 @@ def _sole_column(sentence: Sentence, first: object) -> str:
     """The name under which the formula reads a series that has none."""
     names = sentence.columns
     if len(names) == 1 and (sentence.numeric_fields or sentence.text_fields):
+        warn_if_length_was_meant(names[0])
         return names[0]
     truths = isinstance(first, bool | np.bool_)
     # Under a letter such as Q_0, a series could as well be spelling out the letters 0 and 1.

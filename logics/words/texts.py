@@ -8,6 +8,7 @@ from collections.abc import Collection
 from ..errors import WordError
 from ..sentence import Sentence
 from .letters import split_word
+from .near_miss import warn_if_length_was_meant
 
 _SET = re.compile(r"\{([^{}]*)\}")
 _TRACE = re.compile(rf"(?:\s*{_SET.pattern})+\s*")
@@ -34,6 +35,8 @@ def read_series(text: str, sentence: Sentence) -> dict[str, list[str]]:
     if cells and len(sentence.columns) > 1:
         example = " ".join(f"{name}=1,2,3" for name in sentence.columns[:3])
         raise WordError(f"the formula reads several fields, so name them, as in '{example}', or give a table")
+    if cells:
+        warn_if_length_was_meant(sentence.columns[0])
     return dict.fromkeys(sentence.columns, cells)
 
 
