@@ -13,7 +13,7 @@ from fractions import Fraction
 import numpy as np
 
 from ..logics.errors import UnsupportedError, whole_number
-from ..models.circuits.builder import ONE, ZERO, Builder, negation
+from ..models.circuits.builder import ONE, ZERO, negation
 from ..models.circuits.circuit import Circuit
 from ..models.circuits.encoding import Encoding
 from ..models.transformer.encoding import Layout
@@ -23,9 +23,11 @@ from ..models.transformer.network import Attention, FeedForward, Network
 from .tabulate.heads import Pooling
 from .tabulate.positionwise import Positionwise, Stream
 from .tabulate.scalars import Scalars, scalars_of
-from .tabulate.tables import Tabulator, constant
+from .tabulate.tables import constant
+from .tabulate.tabulator import Tabulator
 
-_OPERATIONS_PER_ROW = 4
+_OPERATIONS_PER_ROW = 25
+_PAIRS_PER_OPERATION = 4
 
 
 def translate(network: Network, n: int, run: Run) -> Circuit:
@@ -39,19 +41,17 @@ def translate(network: Network, n: int, run: Run) -> Circuit:
         raise UnsupportedError(f"this model has no letters, so no word has length {n}")
     layout = inputs.layout(n, run.limits)
     scalars = scalars_of(network, run.arithmetic(network, n)(network, 1, layout))
-    tabulator = Tabulator(Builder(Encoding(inputs.reader, n), run.limits))
+    tabulator = Tabulator(Encoding(inputs.reader, n), run.limits)
     if n == 0 and network.empty_word is not None:
         return tabulator.builder.finish(ONE if network.empty_word else ZERO)
-    tabulator.foresee(_least_work(network, layout.size), f"its {layout.size:,} positions")
+    tabulator.foresee(_first_estimate(network, layout.size), f"its {layout.size:,} positions")
     return _Pass(network, tabulator, scalars).circuit(layout)
 
 
-def _least_work(network: Network, size: int) -> int:
-    """Every position reads its input, and before the last attention also looks at what its mask shows."""
-    attending = [layer for layer in network.layers if layer.attention][:-1]
-    heads = [head for layer in attending for head in layer.heads]
-    rows = network.embedding.inputs + sum(head.value.outputs for head in heads)
-    return size * rows * _OPERATIONS_PER_ROW + size * size * sum(head.mask != "none" for head in heads) // 2
+def _first_estimate(network: Network, size: int) -> int:
+    """In operations, if every table is small: a few for each position, and some for each pair of them."""
+    rows = 2 + sum(len(affine.by_row) for affine in (network.embedding, *(h.value for h in network.heads)))
+    return size * rows * _OPERATIONS_PER_ROW + size * size * len(network.heads) // _PAIRS_PER_OPERATION
 
 
 class _Pass:

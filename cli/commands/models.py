@@ -37,7 +37,9 @@ def running_model(function: Callback) -> Callback:
     return together(
         click.argument("model"),
         click.option(
-            "--numbers", type=click.Choice(list(ARITHMETICS)), help="The number type, if not its own."
+            "--numbers",
+            metavar="TYPE",
+            help=f"The number type, if not its own: {', '.join(ARITHMETICS)}, float:12 or float:4log.",
         ),
         click.option("--unchecked", is_flag=True, help="Run even where it is not known to be right."),
         limit_options,

@@ -28,7 +28,7 @@ MAX_PRECISION = 256
 MAX_FLOAT_EXPONENT = 512
 
 _SPELLING = re.compile(r"float:([1-9][0-9]{0,8})(log)?")
-_BEYOND_RANGE = 1000
+_BEYOND_RANGE = Fraction(1000)
 """exp of this is above every float, and exp of its negative is below every positive one."""
 
 _STEPS_PER_PRODUCT = 10_000
@@ -59,7 +59,7 @@ class Floats:
         """T(eˣ). Decimals with digits to spare make it the same on every machine."""
         if 0 < abs(x) < Fraction(1, 2 << self.bits):
             return self.truncate(1 + x)
-        context, x = Context(prec=self.bits + 40), Fraction(max(-_BEYOND_RANGE, min(x, _BEYOND_RANGE)))
+        context, x = Context(prec=self.bits + 40), max(-_BEYOND_RANGE, min(x, _BEYOND_RANGE))
         return self.truncate(Fraction(context.exp(context.divide(x.numerator, x.denominator))))
 
     def quotient(self, dividend: Fraction | int, divisor: Fraction | int) -> Fraction:

@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from .sums import TooMany, sums
-from .tables import Table, Tabulator, choices_of, in_order, shape, tabled
+from .tables import Table, choices_of, in_order, shape, tabled
+from .tabulator import Tabulator
 
 _MOST_COUNTS = 1024
 _MOST_CASES = 50_000

@@ -17,9 +17,10 @@ from ...models.transformer.network import Head, Mask
 from .counting import counted
 from .positionwise import Stream
 from .scalars import FixedScalars, Number, Scalars
-from .selection import by_query, gathered, leaders, winners
+from .selection import by_query, leaders, winners
 from .sums import TooMany, Vector, sums
-from .tables import Options, Table, Tabulator, cases, constant
+from .tables import Options, Table, cases, constant, gathered
+from .tabulator import Tabulator
 
 _Pair: TypeAlias = tuple[Vector, Vector]
 """A key and a value."""
@@ -141,10 +142,15 @@ class Pooling:
         else:
             tabulator.allow_table(sum(map(len, positions)), (width + 4) * self._scalars.cost)
             terms = [self._terms(query, options) for options in positions]
-            if width == 1 and isinstance(self._scalars, FixedScalars):
+            comparing = width == 1 and isinstance(self._scalars, FixedScalars)
+            try:
+                totals = sums(tabulator, terms, _MOST_SUMS if comparing else most).items()
+            except TooMany:
+                if not comparing:
+                    raise
                 yield from self._rounded_means(terms)
             else:
-                yield from ((self._mean(t), wire) for t, wire in sums(tabulator, terms, most).items())
+                yield from ((self._mean(total), wire) for total, wire in totals)
 
     def _rounded_means(self, terms: Sequence[Options]) -> Iterator[tuple[Vector, Wire]]:
         """In fixed point no sum need be listed: the mean rounds to t or more iff Σ w·(2v − 2t + 1) ≥ 0."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,13 +13,17 @@ from typing import TypeAlias
 from ...models.transformer.affine import Affine
 from ...models.transformer.network import FeedForward, Norm
 from .scalars import Number, Scalars
-from .tables import Table, Tabulator, cases, constant
+from .tables import Table, cases, constant
+from .tabulator import Tabulator
 
 Stream: TypeAlias = list[Table]
 """The coordinates of a vector."""
 
 _AT_ONCE = 4096
 """A function of up to so many cases is one table. A larger one is taken term by term."""
+
+_RELATED_AT_ONCE = 2_000_000
+"""The same where the arguments determine one another, since going term by term would forget that."""
 
 _ZERO = constant(0)
 
@@ -35,12 +40,15 @@ class Positionwise:
         self._known: dict[Affine, dict[int, _Row]] = {}
 
     def add(self, x: Stream, y: Stream) -> Stream:
-        def plus(left: Table, right: Table) -> Table:
-            if right is _ZERO or left is _ZERO:
-                return left if right is _ZERO else right
-            return self._tabulator.map(lambda u, v: self._scalars.sum(u + v), left, right)
-
-        return list(map(plus, x, y))
+        """Coordinates that depend on the same choices are aligned together, so that they stay related."""
+        result = [right if left is _ZERO else left for left, right in zip(x, y, strict=True)]
+        both = (k for k in range(len(x)) if x[k] is not _ZERO and y[k] is not _ZERO)
+        for _, some in _by_columns((k, (c.number for c in x[k].choices + y[k].choices)) for k in both):
+            addends = self._tabulator.aligned([stream[k] for k in some for stream in (x, y)])
+            totals = self._tabulator.joined(self._sums, addends, len(addends) * self._scalars.cost)
+            for k, table in zip(some, self._tabulator.entries(totals), strict=True):
+                result[k] = table
+        return result
 
     def apply(self, affine: Affine, x: Stream) -> Stream:
         rows, result = self._rows(affine), [_ZERO] * affine.outputs
@@ -93,6 +101,9 @@ class Positionwise:
     def _aligned(self, x: Stream, columns: Sequence[int]) -> dict[int, Table]:
         return dict(zip(columns, self._tabulator.aligned([x[c] for c in columns]), strict=True))
 
+    def _sums(self, *addends: Number) -> tuple[Number, ...]:
+        return tuple(map(self._scalars.sum, map(add, addends[::2], addends[1::2])))
+
     def _dots(self, rows: Iterable[_Row], x: Mapping[int, Number]) -> tuple[Number, ...]:
         sums = (sum((w * x[c] for c, w in row.weights.items()), row.bias) for row in rows)
         return tuple(map(self._scalars.products, sums))
@@ -107,7 +118,9 @@ class Positionwise:
         self, function: Callable[[Mapping[int, Number]], tuple[Number, ...]], x: dict[int, Table], terms: int
     ) -> Stream:
         """The entries of the function's value, or none if it has too many cases."""
-        if cases(x.values()) > max([_AT_ONCE, *(table.codes.size for table in x.values())]):
+        size = cases(x.values())
+        most = _RELATED_AT_ONCE if math.prod(len(table.values) for table in x.values()) > size else _AT_ONCE
+        if size > max([most, *(table.codes.size for table in x.values())]):
             return []
         cost = 1 + terms * self._scalars.cost / 4
         vector = self._tabulator.map(

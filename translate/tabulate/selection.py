@@ -6,22 +6,14 @@ Scores count only by their order, which is the idea of the informative normal fo
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from ...models.circuits.builder import ZERO, Builder, Wire, negation
-from .tables import Options, Table, Tabulator
-
-
-def gathered(builder: Builder, pairs: Iterable[tuple[Any, Wire]]) -> Options:
-    """For each value, whether any of its wires is 1."""
-    wires = defaultdict(list)
-    for value, wire in pairs:
-        if wire != ZERO:
-            wires[value].append(wire)
-    return {value: builder.any(some) for value, some in wires.items()}
+from ...models.circuits.builder import Wire, negation
+from .tables import Options, Table, gathered
+from .tabulator import Tabulator
 
 
 def by_query(tabulator: Tabulator, query: Table, answer: Callable[[Any], Options]) -> Table:

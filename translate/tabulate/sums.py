@@ -12,7 +12,8 @@ from typing import TypeAlias
 from ...models.circuits.arithmetic import sum_bits
 from ...models.circuits.builder import Builder, Wire, negation
 from .scalars import Number
-from .tables import Options, Tabulator
+from .tables import Options
+from .tabulator import Tabulator
 
 Vector: TypeAlias = tuple[Number, ...]
 _Whole: TypeAlias = tuple[int, ...]
@@ -56,9 +57,14 @@ def sums(tabulator: Tabulator, positions: Sequence[Options], most: float = math.
 
 def _reachable(tabulator: Tabulator, positions: Sequence[Options], most: float) -> list[_Whole]:
     reached: set[_Whole] = set(positions[0])
-    for options in positions[1:]:
+    for done, options in enumerate(positions[1:], 1):
         if len(reached) > most:
             break
+        if most == math.inf:
+            # The sums never get fewer.
+            tabulator.foresee(
+                len(reached) * (len(positions) - done) * 2, f"over {len(reached):,} sums in one head"
+            )
         tabulator.allow_table(len(reached) * len(options), 1)
         reached = {tuple(map(add, total, vector)) for total in reached for vector in options}
     if len(reached) > most:

@@ -8,29 +8,19 @@ tables, so later ones may list values that no word reaches. The wires of those a
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import product
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ...logics.limits import roughly
 from ...logics.words.batch import Ints
-from ...models.circuits.builder import ONE, ZERO, Builder, Wire
-from ...models.circuits.circuit import Circuit
+from ...models.circuits.builder import ZERO, Builder, Wire
 
 Options: TypeAlias = dict[Any, Wire]
 """For each value, the wire that says that it is the one."""
-
-_SMALL = 128
-"""A table of so many cases is not worth what settling its parts would forget."""
-
-_STEPS_PER_OPERATION = 2000
-_CASES_PER_OPERATION = 20
-_OPERATIONS_PER_TABLE = 20
-_BYTES_PER_CASE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +29,10 @@ class Choice:
 
     number: int
     wires: tuple[Wire, ...]
+
+
+Cases: TypeAlias = dict[Choice, Ints]
+"""A list of cases: for each choice, which of its wires is 1 in each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +47,11 @@ class Table:
         """The codes, with an axis for each of these choices, which include its own."""
         own = [len(choice.wires) if choice in self.choices else 1 for choice in choices]
         return np.broadcast_to(self.codes.reshape(own), shape(choices))
+
+    def at(self, some: Cases) -> Ints:
+        """The codes in these cases."""
+        codes = self.codes[tuple(some[choice] for choice in self.choices)]
+        return np.broadcast_to(codes, next(iter(some.values())).shape)
 
 
 def constant(value: Hashable) -> Table:
@@ -88,106 +87,10 @@ def cases(tables: Iterable[Table]) -> int:
     return math.prod(shape(choices_of(tables)))
 
 
-class Tabulator:
-    """Makes the tables of one circuit. Each piece of work is charged to the limits before it is done."""
-
-    def __init__(self, builder: Builder) -> None:
-        self.builder = builder
-        self._choices: dict[tuple[Wire, ...], Choice] = {}
-        self._wires: dict[tuple[tuple[Choice, ...], bytes], list[Wire]] = {}
-        self._spent: float = 0
-
-    def foresee(self, operations: float, task: str) -> None:
-        """Refuse now, if so many more operations on single values would pass the limit."""
-        steps = (self._spent + operations) * _STEPS_PER_OPERATION
-        self.builder.limits.allow_work(steps, f"the circuit, with {task},")
-
-    def spend(self, operations: float, task: str) -> None:
-        self.foresee(operations, task)
-        self._spent += operations
-
-    def allow_table(self, size: int, operations_each: float) -> None:
-        task = f"a table of {roughly(size)} cases"
-        self.builder.limits.allow_memory(size * _BYTES_PER_CASE, f"the circuit, with {task},")
-        self.spend(_OPERATIONS_PER_TABLE + math.ceil(size * operations_each), task)
-
-    def chosen(self, options: Mapping[Any, Wire]) -> Table:
-        """Exactly one of the wires must be 1 on every word. The same wires make the same choice."""
-        possible = sorted(((w, value) for value, w in options.items() if w != ZERO), key=itemgetter(0))
-        wires, values = zip(*possible, strict=True)
-        if wires[0] == ONE or len(wires) == 1:
-            return constant(values[0])
-        choice = self._choices.setdefault(wires, Choice(len(self._choices), wires))
-        return Table((choice,), np.arange(len(wires)), values)
-
-    def options(self, table: Table) -> Options:
-        key = table.choices, table.codes.tobytes()
-        if key not in self._wires:
-            size, builder = table.codes.size, self.builder
-            builder.allow(size, size * (len(table.choices) + 1))
-            self.allow_table(size, 2)
-            terms: list[list[Wire]] = [[] for _ in table.values]
-            combinations = product(*(choice.wires for choice in table.choices))
-            for code, wires in zip(table.codes.ravel().tolist(), combinations, strict=True):
-                terms[code].append(builder.all(wires))
-            self._wires[key] = list(map(builder.any, terms))
-        pairs = zip(table.values, self._wires[key], strict=True)
-        return {value: wire for value, wire in pairs if wire != ZERO}
-
-    def map(self, function: Callable[..., Hashable], *tables: Table, cost: float = 1) -> Table:
-        """The function of their values. A call of it takes about `cost` operations."""
-        return self._joined(function, self.aligned(tables), cost)
-
-    def vector(self, tables: Sequence[Table]) -> Table:
-        return self.map(_tupled, *tables)
-
-    def entries(self, vector: Table) -> list[Table]:
-        return [self.map(itemgetter(k), vector) for k in range(len(vector.values[0]))]
-
-    def aligned(self, tables: Sequence[Table]) -> Sequence[Table]:
-        """The same activations, with some settled if that at least halves the cases of them all.
-
-        Those that depend on the same choices are settled together, so they stay related.
-        """
-        size = cases(tables)
-        if size <= max(_SMALL, *(table.codes.size for table in tables), 0):
-            return tables
-        groups: dict[frozenset[Choice], list[int]] = {}
-        for k, table in sorted(enumerate(tables), key=lambda pair: -pair[1].codes.size):
-            own = frozenset(table.choices)
-            if own:
-                groups.setdefault(next((group for group in groups if own <= group), own), []).append(k)
-        vectors = {tuple(ks): self._joined(_tupled, [tables[k] for k in ks], 1) for ks in groups.values()}
-        shrinking = {ks: vector for ks, vector in vectors.items() if len(vector.values) < vector.codes.size}
-        rest = cases(vector for ks, vector in vectors.items() if ks not in shrinking)
-        if 2 * rest * math.prod(len(vector.values) for vector in shrinking.values()) > size:
-            return tables
-        settled: dict[int, Table] = {}
-        for ks, vector in shrinking.items():
-            settled.update(zip(ks, self.entries(self.chosen(self.options(vector))), strict=True))
-        return [settled.get(k, table) for k, table in enumerate(tables)]
-
-    def finish(self, verdict: Table) -> Circuit:
-        return self.builder.finish(self.options(verdict).get(True, ZERO))
-
-    def _joined(self, function: Callable[..., Hashable], tables: Sequence[Table], cost: float) -> Table:
-        choices = choices_of(tables)
-        if not choices:
-            self.spend(cost + 2, "its constants")
-            return constant(function(*(table.values[0] for table in tables)))
-        self.allow_table(cases(tables), len(tables) / _CASES_PER_OPERATION)
-        if len(tables) == 1:
-            self.allow_table(len(tables[0].values), cost)
-            return tabled(choices, tables[0].codes, map(function, tables[0].values))
-        columns = [table.over(choices).ravel() for table in tables]
-        codes, first = np.zeros(len(columns[0]), np.int64), np.zeros(1, np.int64)
-        for table, column in zip(tables, columns, strict=True):
-            if table.choices:
-                _, first, codes = np.unique(codes * len(table.values) + column, True, True)
-        self.allow_table(len(first), cost)
-        arguments = ([t.values[k] for k in c[first].tolist()] for t, c in zip(tables, columns, strict=True))
-        return tabled(choices, codes, map(function, *arguments))
-
-
-def _tupled(*values: Hashable) -> tuple[Hashable, ...]:
-    return values
+def gathered(builder: Builder, pairs: Iterable[tuple[Any, Wire]]) -> Options:
+    """For each value, whether any of its wires is 1."""
+    wires = defaultdict(list)
+    for value, wire in pairs:
+        if wire != ZERO:
+            wires[value].append(wire)
+    return {value: builder.any(some) for value, some in wires.items()}
