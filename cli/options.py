@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from typing import Any, TypeAlias
 
 import click
 
-from ..language import TIMEOUT, resolve
+from ..language import TIMEOUT, Language, resolve
 from ..logics.limits import Limits, roughly
 from ..logics.sentence import TITLES
 
@@ -100,3 +100,12 @@ csv_options = together(
     ),
     click.option("--encoding", metavar="NAME", help="The files' encoding, if it cannot be told."),
 )
+
+
+def refuse_misplaced(lang: Language, typed: Sequence[str | None], dialect: Mapping[str, object]) -> None:
+    """For a command without --csv: what would be ignored, or taken for a word, in silence."""
+    for name in ("delimiter", "decimal", "header_line"):
+        if dialect[name] is not None:
+            raise click.UsageError(f"--{name.replace('_', '-')} goes with --csv.")
+    if list(typed) == ["-"] and "-" not in lang.alphabet:
+        raise click.UsageError("To read standard input, give --words - or --csv -.")

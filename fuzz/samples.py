@@ -40,6 +40,7 @@ TABLES = [
 
 WORD_FILES = [
     "aab\n\nba\nε\n",
+    "{a,b} {} {b}\n\n{a}\n",
     "a a b\nb\nreq a\n",
     '"aab"\n["a", "b"]\n[["a", "b"], [], ["b"]]\n',
     '{"word": "aab", "label": true}\n{"word": ["b"], "label": 0}\n',

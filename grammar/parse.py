@@ -41,7 +41,7 @@ def parse(
 ) -> Sentence:
     source = Source(text) if isinstance(text, str) else text
     _allow_size(source.stretch)
-    if logic is not None and logic not in TITLES:
+    if logic not in (None, *TITLES):
         raise UsageError(f"there is no logic {logic!r}: choose from {', '.join(TITLES)}")
     if tag := _TAG.match(source.stretch):
         place = source.place(tag.start(1))

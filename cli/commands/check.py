@@ -16,7 +16,7 @@ from ...logics.words.batch import Batch, Bools
 from ...logics.words.letters import EMPTY_WORD
 from ...logics.words.near_miss import warn_of_near_misses
 from ...logics.words.reading import check_alphabet, read_word
-from ..options import Command, csv_options, json_option, languages
+from ..options import Command, csv_options, json_option, languages, refuse_misplaced
 from ..output import Status, counted, note, say_json, verdict, visible
 
 _SHOWN = 60
@@ -55,6 +55,7 @@ def check(
     sentence = sentence_of(lang)
     if csv is not None:
         return _check_series(sentence, csv, as_json, dialect)
+    refuse_misplaced(lang, word, dialect)
     if words is not None:
         return _check_file(sentence, words, labels, dialect["encoding"], as_json)
     batches = [read_word(text, sentence) for text in word]

@@ -14,7 +14,7 @@ from ...logics.words.batch import Batch
 from ...logics.words.letters import LetterBatch, TraceBatch
 from ...logics.words.near_miss import warn_of_near_misses
 from ...logics.words.reading import check_alphabet, read_word
-from ..options import Command, csv_options, json_option, languages
+from ..options import Command, csv_options, json_option, languages, refuse_misplaced
 from ..output import Status, display, say_json
 
 
@@ -50,6 +50,8 @@ def explain(
         raise click.UsageError("Give a word, or --words FILE, or --csv FILE: one of the three.")
     if line is not None and words is None:
         raise click.UsageError("--line goes with --words.")
+    if csv is None:
+        refuse_misplaced(lang, [word], dialect)
     sentence = sentence_of(lang)
     if words is not None:
         batch = _read_line(sentence, words, line, dialect["encoding"])

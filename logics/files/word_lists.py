@@ -14,7 +14,8 @@ import numpy as np
 from ..errors import FileError, KampWarning, UsageError
 from ..sentence import Sentence
 from ..words.batch import Batch, Bools
-from ..words.letters import EMPTY_WORD, LetterBatch, has_tokens, split_word
+from ..words.letters import EMPTY_WORD, LetterBatch, TraceBatch, has_tokens, split_word
+from ..words.texts import read_trace
 from .json_lines import is_json_lines, read_json_lines, read_label
 from .text import FilePath, name_of, read_text
 
@@ -90,7 +91,7 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
-def _read_plain(rows: list[str], name: str, sentence: Sentence) -> LetterBatch:
+def _read_plain(rows: list[str], name: str, sentence: Sentence) -> Batch:
     if sentence.numeric_fields or sentence.text_fields:
         field = (*sentence.numeric_fields, *sentence.text_fields)[0]
         raise FileError(
@@ -99,6 +100,8 @@ def _read_plain(rows: list[str], name: str, sentence: Sentence) -> LetterBatch:
         )
     letters = sentence.letters
     rows = [row.strip() for row in rows]
+    if (traces := _read_traces(rows, letters)) is not None:
+        return traces
     if not has_tokens(rows, letters):
         return LetterBatch.from_texts(rows, letters)
     if _single_characters("\n".join(rows)):
@@ -106,6 +109,17 @@ def _read_plain(rows: list[str], name: str, sentence: Sentence) -> LetterBatch:
     batch = LetterBatch.from_tokens([split_word(row, letters, tokens=True) for row in rows])
     _warn_of_glued_letters(batch, name, letters)
     return batch
+
+
+def _read_traces(rows: list[str], letters: Sequence[str]) -> TraceBatch | None:
+    """None unless some line is a row of sets, such as `{a,b} {}`, and every other is too or is empty."""
+    traces = []
+    for row in rows:
+        trace = read_trace(row, letters) if row.startswith("{") else None
+        if trace is None and split_word(row[:3], letters):
+            return None
+        traces.append(trace or [])
+    return TraceBatch(traces) if any(traces) else None
 
 
 def _single_characters(text: str) -> bool:

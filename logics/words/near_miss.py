@@ -15,7 +15,7 @@ from .letters import LetterBatch, TraceBatch
 _GLANCE = 4096
 _OPERATORS = re.compile("[XFGYOH]+")
 _CONSTANTS = {"TRUE": "true", "tt": "true", "FALSE": "false", "ff": "false"}
-_SEPARATORS = re.compile(r"""[,;|"'\[\]]""")
+_SEPARATORS = re.compile(r"""[,;|&"'\[\]{}]""")
 
 
 def warn_of_near_misses(sentence: Sentence, batches: Iterable[Batch]) -> None:
@@ -29,7 +29,7 @@ def warn_of_near_misses(sentence: Sentence, batches: Iterable[Batch]) -> None:
         for letter in sentence.mentioned
         if letter not in glanced and not any(batch.holds(letter).any() for batch in worded)
     ]
-    message = _separator_as_letter(sentence, worded, glanced)
+    message = _broken_trace(sentence, glanced) or _separator_as_letter(sentence, worded, glanced)
     if missing and message is None:
         message = _first_miss(missing, sentence, worded)
     if message is not None:
@@ -52,6 +52,14 @@ def _glance(batch: LetterBatch | TraceBatch) -> Collection[str]:
     if isinstance(batch, TraceBatch):
         return batch.occurring()
     return [batch.symbols[code] for code in set(batch.codes[:_GLANCE].tolist())]
+
+
+def _broken_trace(sentence: Sentence, glanced: set[str]) -> str | None:
+    """Text that is not quite a row of sets, such as `{a,b},{a}`, is read as letters."""
+    marks = {"{", ","}
+    if marks <= set("".join(glanced)) and marks.isdisjoint("".join(sentence.letters)):
+        return "braces and commas were read as letters. A trace is sets and nothing else: {a,b} {} {b}"
+    return None
 
 
 def _separator_as_letter(sentence: Sentence, batches: Sequence[Batch], glanced: set[str]) -> str | None:

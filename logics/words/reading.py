@@ -20,12 +20,17 @@ from .letters import LetterBatch, TraceBatch, split_word
 from .texts import read_series, read_trace
 
 _Form = Literal["tokens", "trace", "table", "batch"]
+_OPTION_FOR = {
+    **dict.fromkeys((".csv", ".tsv"), "--csv (in Python, as a pathlib.Path)"),
+    **dict.fromkeys((".txt", ".tok", ".json", ".jsonl", ".ndjson"), "--words (in Python, as its lines)"),
+}
 _FORMS = "a string, a list of tokens, of sets or of numbers, a mapping of columns, a data frame or a CSV Path"
 
 
 def read_word(word: object, sentence: Sentence) -> Batch:
-    if isinstance(word, str) and word.lower().endswith((".csv", ".tsv")) and os.path.isfile(word):
-        raise WordError(f"{word} is a file: give it with --csv (in Python, as a pathlib.Path)")
+    option = isinstance(word, str) and _OPTION_FOR.get(os.path.splitext(word[-9:])[1].lower())
+    if option and os.path.isfile(str(word)):
+        raise WordError(f"{word} is a file: give it with {option}")
     [batch] = read_words([word], sentence)
     if len(batch) != 1:
         raise WordError(f"expected one word, not {len(batch)}")

@@ -15,6 +15,7 @@ import kamp
         ("G x > 4//2", [3], "column 8: // starts a comment"),
         ("x // 2 > 1", [True], "// starts a comment"),
         ("G(req -> Fack)", "req ack", "write F ack"),
+        ("a & b", "{a,b},{a}", "A trace is sets"),
         ("G TRUE", "aa", "constant is written true"),
         ('F "é"', "e\u0301", "accent"),
         ("F req", ["req\n"], "must match exactly"),
@@ -63,3 +64,25 @@ def test_an_open_file_is_no_word():
 def test_another_tools_syntax_gets_a_translation(formula, message):
     with pytest.raises(kamp.FormulaError, match=message):
         kamp.define(formula)
+
+
+def test_a_trace_means_the_same_in_a_file_as_on_the_command_line(cli):
+    typed = cli("check", "a & b", "{a,b} {a}", "", "{a}")
+    assert typed.out.startswith("accept")
+    assert cli("check", "a & b", "--words", "-", stdin="{a,b} {a}\n\n{a}\n").out == typed.out
+    assert cli("check", '"{" & X "}"', "--words", "-", stdin="{}\n").status == 0
+
+
+@pytest.mark.parametrize("command", ["check", "explain"])
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["G x > 1", "1,5", "--decimal", ","], "--decimal goes with --csv"),
+        (["F a", "w.txt"], "give it with --words"),
+        (["F a", "-"], "--words -"),
+    ],
+)
+def test_what_was_meant_for_a_file_is_not_taken_for_a_word(cli, tmp_path, command, arguments, message):
+    (tmp_path / "w.txt").write_text("a\n")
+    outcome = cli(command, *arguments)
+    assert outcome.status == 2 and message in outcome.err
