@@ -28,6 +28,10 @@ class Undecided(LimitError):
     """The effort allowed for one attempt is spent."""
 
 
+class _Context(z3.Context):  # type: ignore[misc]
+    owner = False  # Z3's destructor reads this, even if Ctrl-C stopped the constructor before it was set.
+
+
 class Solver:
     """Build terms with `ctx=solver.context`. `z3` is the solver itself, for `add`, `push` and `pop`."""
 
@@ -35,8 +39,8 @@ class Solver:
         self, deadline: Deadline, engine: Engine = "default", seed: int = 0, limits: Limits | None = None
     ) -> None:
         self.deadline, self.limits = deadline, limits or Limits()
-        self._held_by_others = z3.Z3_get_estimated_alloc_size()
-        self.context = z3.Context()
+        self.context = _Context()
+        self._held_before = z3.Z3_get_estimated_alloc_size()  # Z3 counts for the whole process.
         self.z3 = _engine(engine, self.context)
         self.z3.set("ctrl_c", False)
         if seed:
@@ -89,7 +93,7 @@ class Solver:
     def watch(self) -> None:
         """Raises a `LimitError` once the time is over or Z3 has taken too much memory."""
         self.deadline.check()
-        self.limits.allow_memory(z3.Z3_get_estimated_alloc_size() - self._held_by_others, "solving further")
+        self.limits.allow_memory(z3.Z3_get_estimated_alloc_size() - self._held_before, "solving further")
 
 
 def _engine(engine: Engine, context: Any) -> Any:
