@@ -111,8 +111,6 @@ class Language:
         """The same language in another logic, such as "fom". With `pure`, in the thesis's own syntax."""
         from .translate.convert import convert
 
-        if logic not in TITLES:
-            raise UsageError(f"there is no logic {logic!r}: choose from {', '.join(TITLES)}")
         return Language(convert(self._sentence, logic, pure))
 
     def satisfiable(

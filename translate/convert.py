@@ -20,7 +20,7 @@ _NEEDS = {
 }
 
 
-def convert(sentence: Sentence, to: Logic, pure: bool = False) -> Sentence:
+def convert(sentence: Sentence, to: str, pure: bool = False) -> Sentence:
     """Equivalent on every word, the empty one included. `pure` asks for the syntax of thesis 4.2."""
     if not isinstance(to, str) or to not in TITLES:
         raise UsageError(f"there is no logic {to!r}: choose from {', '.join(TITLES)}")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby, islice
 
 from ...logics.deadline import Deadline
 from ...logics.display.document import clipped
@@ -18,6 +19,7 @@ from .question import Outcome, Question
 
 MAX_WITNESS_LENGTH = 10_000_000
 _SHOWN = 2000
+_MOST_RUNS = 5
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,16 @@ def name(word: found.Word, letters: Sequence[str]) -> str:
         text = clipped(found.to_text(start, letters), _SHOWN) if size else "the empty word"
     except LimitError:
         text = "a series with numbers too long to print"
-    return text + f" (length {size:,})" * (size > 12)
+    return f"{text} (length {size:,}{_runs(word)})" if size > 12 else text
+
+
+def _runs(word: found.Word) -> str:
+    """Such as ": a^60 b^59", if a few runs of letters make up the word."""
+    if isinstance(word, Mapping) or not isinstance(word[0], str):
+        return ""
+    runs = [(letter, len(list(run))) for letter, run in islice(groupby(word), _MOST_RUNS + 1)]
+    powers = (f"{letter}^{times}" if times > 1 else str(letter) for letter, times in runs)
+    return "" if len(runs) > _MOST_RUNS else ": " + " ".join(powers)
 
 
 def sentence_case(reason: str) -> str:

@@ -147,6 +147,7 @@ def test_automata(logic):
 
 
 def test_commands(cli):
+    assert "(length 21: a^20 b)" in cli("sat", "regex: a{20}b").out
     assert cli("sat", "a & !a").status == 1
     assert cli("equiv", "F a", "true U a").status == 0
     assert cli("sat", "fom: n > 9 & Q_a(#a)", "--max-length", 3).status == 3
