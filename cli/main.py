@@ -82,6 +82,8 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    # Arrow's own allocator reserves so much address space that `ulimit -v` would strike before kamp's limit.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Python gives None for a stream that the shell has closed, as `>&-` does.
     sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):

@@ -43,16 +43,20 @@ class Limits:
     def allow_work(self, steps: float, task: str) -> None:
         if steps > self.work:
             raise LimitError(
-                f"{task} would take about {roughly(steps)} steps, and the limit is {roughly(self.work)}. "
-                "Raise it with --max-work (max_work= in Python)."
+                f"{task} would take {_past(steps, self.work)} steps, "
+                f"and the limit is {roughly(self.work)}. Raise it with --max-work (max_work= in Python)."
             )
 
     def allow_memory(self, size: float, task: str) -> None:
         if size > self.memory:
             raise LimitError(
-                f"{task} would take about {roughly(size)} bytes, and the limit is {roughly(self.memory)}. "
-                "Raise it with --max-memory (max_memory= in Python)."
+                f"{task} would take {_past(size, self.memory)} bytes, "
+                f"and the limit is {roughly(self.memory)}. Raise it with --max-memory (max_memory= in Python)."
             )
+
+
+def _past(amount: float, limit: float) -> str:
+    return f"{'over' if roughly(amount) == roughly(limit) else 'about'} {roughly(amount)}"
 
 
 def allow_length(positions: int, word: str = "a word") -> None:

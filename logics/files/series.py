@@ -123,7 +123,8 @@ def _read_body(
         for rows in source:
             lines.add(rows.lines)
             allow_length(lines.rows, name)
-            size += 8 * len(readers) * len(rows.lines) + sum(rows.columns[k].nbytes for k in texts)
+            # A column is copied once more, when its blocks are joined.
+            size += 8 * (len(readers) + 1) * len(rows.lines) + sum(rows.columns[k].nbytes for k in texts)
             sentence.limits.allow_memory(size, f"keeping the first {lines.rows:,} rows of {name}")
             strays.check_rows(rows, labels)
             for k, kept in texts.items():
