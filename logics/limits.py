@@ -44,14 +44,16 @@ class Limits:
         if steps > self.work:
             raise LimitError(
                 f"{task} would take {_past(steps, self.work)} steps, "
-                f"and the limit is {roughly(self.work)}. Raise it with --max-work (max_work= in Python)."
+                f"and the limit is {roughly(self.work)}. "
+                "Raise it with --max-work (max_work= in Python)."
             )
 
     def allow_memory(self, size: float, task: str) -> None:
         if size > self.memory:
             raise LimitError(
                 f"{task} would take {_past(size, self.memory)} bytes, "
-                f"and the limit is {roughly(self.memory)}. Raise it with --max-memory (max_memory= in Python)."
+                f"and the limit is {roughly(self.memory)}. "
+                "Raise it with --max-memory (max_memory= in Python)."
             )
 
 
