@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from os import PathLike
 from typing import TYPE_CHECKING
 
 from .language import MAX_LENGTH, Language, sentence_of
 from .logics.deadline import Deadline
 from .logics.errors import whole_number
+from .logics.progress import Progress, reporter
+from .models.transformer.network import MAX_BITS
 from .transformer import Transformer, network_of
 
 if TYPE_CHECKING:
@@ -18,25 +19,21 @@ TIMEOUT = 120.0
 """Seconds for extracting a formula."""
 
 
-def _quiet(*_: object) -> None:
-    """No report of progress."""
-
-
 def extract(
     model: Transformer | str | PathLike[str],
     *,
     to: str | None = None,
     timeout: float | None = TIMEOUT,
-    progress: Callable[[str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Language:
     """The language of a fixed-point or unique hard attention network, exactly, at every length.
 
     It is written in FOC[+;MOD], C-RASP or LTL(Mon), or converted `to` a logic such as "fom".
-    `progress` is given a line of text from time to time.
+    `progress(text, done, total)` is called from time to time, with the total None where it is unknown.
     """
     from .translate.extract import extract
 
-    language = Language(extract(network_of(model), Deadline(timeout), progress or _quiet))
+    language = Language(extract(network_of(model), Deadline(timeout), reporter(progress)))
     return language if to is None else language.to(to)
 
 
@@ -47,7 +44,7 @@ def verify(
     bits: int = 8,
     min_length: int = 0,
     timeout: float | None = TIMEOUT,
-    progress: Callable[[str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Verification:
     """Does the network recognise the language? If not, the answer has a shortest word on which it is wrong.
 
@@ -55,10 +52,10 @@ def verify(
     """
     from .translate.verify import verify
 
-    least = whole_number(min_length, "min_length", 0, 10_000)
+    bits, least = whole_number(bits, "bits", 2, MAX_BITS), whole_number(min_length, "min_length", 0, 10_000)
     network, sentence = network_of(model), sentence_of(language)
     return verify(
-        network, sentence, bits, least, max(least, MAX_LENGTH), Deadline(timeout), progress or _quiet
+        network, sentence, bits, least, max(least, MAX_LENGTH), Deadline(timeout), reporter(progress)
     )
 
 
@@ -75,27 +72,14 @@ def train(
     max_length: int = 20,
     steps: int = 400,
     seed: int = 0,
-    progress: Callable[[int, int, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Transformer:
     """A small softmax network, fitted to words of the language up to `max_length`. It needs PyTorch.
 
-    `masked` makes it causal, it sees positions modulo `period`, and `norm` adds layer norms. `progress` is
-    given the step, the number of steps and the loss.
+    `masked` makes it causal, it sees positions modulo `period`, and `norm` adds layer norms.
+    `progress(text, done, total)` is called after each step.
     """
-    from .translate.pytorch.train import train
+    from .translate.pytorch.train import Recipe, train
 
-    network = train(
-        sentence_of(language),
-        layers=layers,
-        width=width,
-        heads=heads,
-        value_width=value_width,
-        masked=masked,
-        period=period,
-        norm=norm,
-        max_length=max_length,
-        steps=steps,
-        seed=seed,
-        progress=progress or _quiet,
-    )
-    return Transformer(network)
+    recipe = Recipe(layers, width, heads, value_width, masked, period, norm, max_length, steps, seed)
+    return Transformer(train(sentence_of(language), recipe, reporter(progress)))

@@ -55,7 +55,7 @@ class Transformer(Recogniser):
 
     @property
     def numbers(self) -> str:
-        """The number type that it runs in: "exact", "float64", "float32" or "fixed"."""
+        """The number type that it runs in, such as "exact", "float64", "float32" or "fixed"."""
         return self._run.numbers or self._network.numbers
 
     @property
@@ -66,7 +66,7 @@ class Transformer(Recogniser):
     @property
     def max_length(self) -> int | None:
         """The longest word that it takes in its number type, or None if it takes all."""
-        return None if self._run.unchecked else self.lengths.get(self.numbers, -1)
+        return None if self._run.unchecked else self.lengths[self.numbers]
 
     @property
     def notes(self) -> Mapping[str, str]:
@@ -93,7 +93,7 @@ class Transformer(Recogniser):
         A word outside `lengths` is an error, unless `unchecked`. Then a verdict may be wrong.
         """
         run = forward.Run(numbers or self._run.numbers, unchecked, Limits(max_work, max_memory))
-        run.arithmetic(self._network, 0)
+        run.arithmetic(self._network)
         return Transformer(self._network, run)
 
     def logits(self, words: Iterable[object]) -> list[Any]:
@@ -121,11 +121,12 @@ class Transformer(Recogniser):
         notes = {**network.notes, "disagreement": str(disagreement(self._network, network))}
         return Transformer(replace(network, notes=notes))
 
-    def disagreement(self, other: Transformer, *, seed: int = 0) -> Disagreement:
+    def disagreement(self, other: Transformer | str | PathLike[str], *, seed: int = 0) -> Disagreement:
         """On a sample: how many words were `tried`, how many are `differing`, and a shortest such `word`."""
         from .models.transformer.disagreement import disagreement
 
-        return disagreement(self._network, network_of(other), seed)
+        theirs = other.numbers if isinstance(other, Transformer) else None
+        return disagreement(self._network, network_of(other), seed, (self.numbers, theirs))
 
     def circuit(self, n: int) -> Circuit:
         """A circuit that computes what these weights compute on the words of length n."""
@@ -137,11 +138,11 @@ class Transformer(Recogniser):
         """A softmax network as a module of stock `torch.nn` layers, with its tokeniser."""
         from .translate.pytorch.export import to_torch
 
-        return to_torch(self._network)
+        return to_torch(self._network, self.numbers)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a safetensors file, whole or not at all, that `load_model` reads back exactly."""
-        storage.save(self._network, path)
+        storage.save(self._network, _path(path))
 
     def __repr__(self) -> str:
         reach = "any length" if self.max_length is None else f"up to length {self.max_length:,}"
@@ -154,13 +155,17 @@ def load_model(path: str | PathLike[str], *, predicates: Predicates | None = Non
 
     If it was compiled with Python `predicates`, give the same ones again.
     """
-    if not isinstance(path, str | PathLike):
-        raise UsageError(f"expected the path of a model file, not {type(path).__name__}")
     if isinstance(path, str) and path.startswith("example:"):
         from .translate.examples import example
 
         return Transformer(example(path.removeprefix("example:")))
-    return Transformer(storage.load(path, predicates))
+    return Transformer(storage.load(_path(path), predicates))
+
+
+def _path(path: object) -> str | PathLike[str]:
+    if not isinstance(path, str | PathLike):
+        raise UsageError(f"expected the path of a model file, not {type(path).__name__}")
+    return path
 
 
 def from_torch(

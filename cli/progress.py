@@ -3,26 +3,33 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..logics.progress import Progress, silent
 from .output import visible
 
 
 @contextmanager
-def bar(title: str) -> Iterator[Callable[..., None]]:
-    """Gives `show(text, done=0, total=None)`. With no total, the bar only shows that work goes on."""
+def bar(title: str) -> Iterator[Progress]:
+    """Gives a function to report to. With no total, the bar only shows that work goes on."""
     if not sys.stderr.isatty():
-        yield lambda *_, **__: None
+        yield silent
         return
+    from rich import progress as rich
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    columns = BarColumn(24), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-        task = progress.add_task(visible(title), total=None)
+    columns = (
+        rich.BarColumn(24),
+        rich.TimeElapsedColumn(),
+        rich.TextColumn("{task.description}", markup=False),
+    )
+    with rich.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+        task = bars.add_task(visible(title), total=None)
 
-        def show(text: str, done: float = 0, total: float | None = None) -> None:
-            progress.update(task, description=visible(text), completed=done, total=total)
+        def show(text: str, done: float, total: float | None) -> None:
+            # `update` cannot take a total away.
+            bars.tasks[0].total, bars.tasks[0].completed = total, done
+            bars.update(task, description=visible(text))
 
         yield show

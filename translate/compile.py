@@ -9,7 +9,7 @@ from typing import get_args
 from ..checker.decide import fragments
 from ..checker.decide.universe import aligned
 from ..logics.common import Compare
-from ..logics.errors import UnsupportedError, UsageError, whole_number
+from ..logics.errors import LimitError, UnsupportedError, UsageError, whole_number
 from ..logics.first_order import Binder
 from ..logics.graph import postorder
 from ..logics.printing import abbreviate
@@ -26,6 +26,9 @@ _CONSTRUCTIONS: dict[Logic, tuple[str, tuple[Target, ...]]] = {
 }
 """For each logic: the module that compiles it, and its targets, the default first."""
 
+MAX_NODES = 100_000
+"""Distinct subformulas and terms. The width has a limit too, but that is met only while building."""
+
 _NOTED = 2000
 
 
@@ -38,6 +41,8 @@ def compile_sentence(sentence: Sentence, target: str | None, max_length: int | N
             "Write it in ltl, foc or crasp; equiv can prove the two equal."
         )
     max_length = None if max_length is None else whole_number(max_length, "max_length", 1, 10**15)
+    if len(postorder(sentence.formula)) > MAX_NODES:
+        raise LimitError(f"the formula has over {MAX_NODES:,} parts, which is the limit for compiling")
     [source] = aligned([sentence])
     source = replace(source, props=sentence.props or bool(sentence.numeric_fields or sentence.text_fields))
     target = target or _CONSTRUCTIONS[source.logic][1][0]

@@ -68,7 +68,7 @@ class _Compiler:
                     self._rails[node] = shares.named(shares.connective(node, self.rails), node)
 
     def rails(self, node: Node) -> Rails:
-        return Rails(self._bits[node], 1 - self._bits[node]) if node in self._bits else self._rails[node]
+        return self.shares.of_bit(self._bits[node]) if node in self._bits else self._rails[node]
 
     def _counted(self, count: PrefixCount) -> Signal:
         """The body as a bit that is 0 at the marker."""

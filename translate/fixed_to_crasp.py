@@ -19,19 +19,20 @@ from ..logics.deadline import Deadline
 from ..logics.errors import LimitError
 from ..logics.graph import postorder
 from ..logics.predicates import First, Periodic
+from ..logics.progress import Progress, silent
 from ..logics.sentence import Sentence
 from ..logics.temporal import Letter
 from ..models.transformer.network import Layer, Network
 from ..models.transformer.ratios import Array
+from .readable import refusal
 from .symbolic.cover import simplified, time_to_simplify
 from .symbolic.diagram import Branch, Diagram, Leaf, Writer, both, inequality, paths, sides, writer
 from .symbolic.empty_word import with_empty_word
 from .symbolic.intervals import Interval, IntervalRules
 from .symbolic.regions import Region, Test, Vector, dot
-from .symbolic.reporting import Progress, cells, silent
 from .symbolic.search import ADVICE, MAX_COUNTS, search
 from .symbolic.stage import Stage
-from .symbolic.tokens import Tokens, refusal, rules_of, tokens_of
+from .symbolic.tokens import Tokens, rules_of, tokens_of
 
 MAX_STATES = 2000
 MAX_TERMS = 500_000
@@ -139,7 +140,7 @@ class _Reader:
 
     def verdict(self, states: _States, block: tuple[Layer, ...], task: str) -> Formula:
         cases = list(self._cases(states, bool(states.end), block, None, task))
-        self.progress("simplifying the formula")
+        self.progress("simplifying the formula", 0, None)
         deadline, guards = time_to_simplify(self.deadline), dict[Formula, list[Formula]]()
         for case in cases:
             formula = simplified(case.diagram, case.domain, case.write, deadline)
@@ -151,7 +152,7 @@ class _Reader:
     def _alone(self, state: Vector, block: tuple[Layer, ...], kept: Array | None) -> Leaf:
         """The outcome at the first index of the sequence."""
         stage = Stage(self.network, self.rules, block, np.array([state]), 0, kept)
-        leaf = search(stage, Region.orthant(0), self.deadline, cells(silent, ""))
+        leaf = search(stage, Region.orthant(0), self.deadline)
         assert isinstance(leaf, Leaf)
         return leaf
 
@@ -187,8 +188,8 @@ class _Reader:
                 yield _Case(both(First(), guard), self._alone(state, block, kept), None, write)
                 guard = both(negate(First()), guard)
             stage = Stage(self.network, self.rules, block, np.array([*rows, state]), len(kinds), kept)
-            report = cells(self.progress, f"{task}, state {number:,} of {len(askers):,}")
-            diagram = search(stage, domain, self.deadline, report)
+            part = f"{task}, state {number:,} of {len(askers):,}"
+            diagram = search(stage, domain, self.deadline, self.progress, part)
             self._charge(diagram, len(kinds))
             yield _Case(guard, diagram, domain, write)
 

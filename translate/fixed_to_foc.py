@@ -14,16 +14,17 @@ import numpy as np
 from ..logics.common import Formula, Length, Relation, Term, conjoin, disjoin, linear
 from ..logics.deadline import Deadline
 from ..logics.first_order import Count, Index, LetterAt, Mod
+from ..logics.progress import Progress, silent
 from ..logics.sentence import Sentence
 from ..models.transformer.network import Network
+from .readable import refusal
 from .symbolic.cover import simplified, time_to_simplify
 from .symbolic.diagram import inequality, writer
 from .symbolic.empty_word import with_empty_word
 from .symbolic.regions import Region, Test
-from .symbolic.reporting import Progress, cells, silent
 from .symbolic.search import MAX_COUNTS, search
 from .symbolic.stage import Stage
-from .symbolic.tokens import Tokens, refusal, rules_of, tokens_of
+from .symbolic.tokens import Tokens, rules_of, tokens_of
 
 _P = Index("p")
 
@@ -45,8 +46,8 @@ def extract(network: Network, deadline: Deadline, progress: Progress = silent) -
     stream = np.vstack([*tokens.letters, *([] if other is None else [other]), reader])
     stage = Stage(network, rules, network.layers, stream, counts)
     domain = _words(tokens) if counts <= MAX_COUNTS else None
-    diagram = search(stage, domain, deadline, cells(progress, "splitting the counts"))
-    progress("simplifying the formula")
+    diagram = search(stage, domain, deadline, progress, "splitting the counts")
+    progress("simplifying the formula", 0, None)
     write = writer(partial(_write, tokens), deadline)
     formula = simplified(diagram, domain, write, time_to_simplify(deadline))
     return with_empty_word(Sentence("foc", formula, network.inputs.letters), network, Length())
@@ -54,8 +55,6 @@ def extract(network: Network, deadline: Deadline, progress: Progress = silent) -
 
 def _check_heads(network: Network) -> None:
     for head in network.heads:
-        if head.mask != "none":
-            raise refusal(f"a head has the mask {head.mask!r}, and FOC[+;MOD] cannot compare positions")
         if head.kind in ("leftmost", "rightmost"):
             raise refusal(f"a head picks the {head.kind} best position, which depends on more than counts")
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations_with_replacement
 from typing import Any
 
 from ..checker.decide import route, universe
@@ -15,17 +13,15 @@ from ..checker.decide.question import Outcome, Question
 from ..checker.membership import accepts_words
 from ..logics.deadline import Deadline, OutOfTime
 from ..logics.errors import LimitError, ModelError, UnsupportedError, UsageError
-from ..logics.first_order import Mod
-from ..logics.graph import find
+from ..logics.progress import Progress
 from ..logics.sentence import Sentence
 from ..logics.words import found
 from ..models.transformer.network import Network
 from ..models.transformer.quantize import quantize
-from .extract import Progress, extract, needs_quantising, refuse_infinite, short_words, some_symbols, verdicts
-
-_MOST_OF_A_LENGTH = 1024
-_MOST_SORTED_LETTERS = 400_000
-_LONGEST_SORTED = 100
+from ..models.transformer.trials import verdicts
+from .extract import extract
+from .probe import probe
+from .readable import needs_quantising, require_finite
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,20 +77,28 @@ def verify(
     deadline: Deadline,
     progress: Progress,
 ) -> Verification:
-    refuse_infinite(network)
+    require_finite(network)
     if sentence.numeric_fields or sentence.text_fields or sentence.props != network.inputs.props:
         reads = "sets of propositions (--props)" if network.inputs.props else "one letter a position"
         raise UsageError(f"the network reads {reads}, and the language does not")
+    letters = network.inputs.letters
+    if foreign := set(sentence.letters) - set(letters) or set(letters) - set(sentence.alphabet or letters):
+        raise UsageError(
+            f"the network is over {universe.describe([network.inputs.reader])}, and the language is not: "
+            f"only one of them has {min(foreign)!r}"
+        )
     _, sentence = universe.aligned([network.inputs.reader, sentence])
     subject = _Subject(quantize(network, bits) if needs_quantising(network) else network, network)
 
     def search(least: int) -> Verification:
-        return _answer(
-            subject,
-            sentence,
-            least,
-            _search(subject.network, sentence, least, max_length, deadline, progress),
-        )
+        outcome = _search(subject.network, sentence, least, max_length, deadline, progress)
+        try:
+            return _answer(subject, sentence, least, outcome)
+        except LimitError as error:
+            size = found.length(outcome.word or ())
+            reason = f"the formulas differ on a word of length {size:,}, which could not be run: {error}"
+            checked = size - 1 if outcome.complete else outcome.checked_up_to
+            return _answer(subject, sentence, least, Outcome(None, False, checked, reason))
 
     answer = search(min_length)
     if answer.word is not None and not found.length(answer.word):
@@ -113,8 +117,8 @@ def _search(
     deadline: Deadline,
     progress: Progress,
 ) -> Outcome:
-    progress("trying short words")
-    probed = _probe(network, sentence, min_length, deadline.share(0.3))
+    progress("trying short words", 0, None)
+    probed = probe(network, sentence, min_length, deadline.share(0.3))
     if probed.complete:
         return probed
     try:
@@ -124,50 +128,22 @@ def _search(
             raise
         timely = "extraction ran out of time. Raise it with --timeout (timeout= in Python)"
         return replace(probed, reason=timely if isinstance(error, OutOfTime) else str(error))
-    progress("comparing the network's formula with the language")
+    progress("comparing the network's formula with the language", 0, None)
     pair = universe.aligned([formula, sentence])
-    outcome = route.search(Question(pair, tuple(EQUIVALENT.wanted), max(min_length, 1), max_length, deadline))
+    question = Question(pair, tuple(EQUIVALENT.wanted), max(min_length, 1), max_length, deadline)
+    try:
+        outcome = route.search(question)
+    except LimitError as error:
+        return replace(probed, reason=str(error))
+    word = min((w for w in (outcome.word, probed.word) if w is not None), key=found.length, default=None)
     if outcome.complete:
+        if word is not outcome.word:
+            raise AssertionError(f"a fault in kamp: the network's formula is wrong on {word!r}")
         return outcome
-    words = [word for word in (outcome.word, probed.word) if word is not None]
     checked = max(outcome.checked_up_to or 0, probed.checked_up_to or 0)
-    return Outcome(min(words, key=found.length, default=None), False, checked, outcome.reason)
-
-
-def _probe(network: Network, sentence: Sentence, min_length: int, deadline: Deadline) -> Outcome:
-    checked = min_length - 1
-    for words, exhaustive in _candidates(network, sentence):
-        if (n := len(words[0])) < min_length:
-            continue
-        wrong = verdicts(network, words) != accepts_words(sentence, words)
-        if wrong.any():
-            return Outcome(words[wrong.argmax()], checked == n - 1, checked)
-        checked = n if exhaustive and checked == n - 1 else checked
-        if not deadline.remaining():
-            break
-    return Outcome(None, False, checked)
-
-
-def _candidates(network: Network, sentence: Sentence) -> Iterator[tuple[list[list[found.Symbol]], bool]]:
-    """Words by increasing length, and whether they stand for all words of that length."""
-    choices, n, spent = some_symbols(sentence), 0, 0
-    listed = not sentence.props or len(choices) == 2 ** len(sentence.letters)
-    for words in short_words(choices, _MOST_OF_A_LENGTH):
-        yield words, listed or not n
-        n += 1
-    blind = _ignores_order(network) and sentence.logic == "foc" and not find(sentence.formula, Mod)
-    while (
-        n <= _LONGEST_SORTED
-        and (spent := spent + n * math.comb(n + len(choices) - 1, n)) < _MOST_SORTED_LETTERS
-    ):
-        yield list(map(list, combinations_with_replacement(choices, n))), blind
-        n += 1
-
-
-def _ignores_order(network: Network) -> bool:
-    at_marker = network.inputs.start if network.readout_at == "first" else network.inputs.end
-    symmetric = all(h.mask == "none" and h.kind in ("soft", "uniform", "average") for h in network.heads)
-    return at_marker and symmetric and not network.inputs.features
+    if word is not None and found.length(word) == checked + 1:
+        return Outcome(word)
+    return Outcome(word, False, checked, outcome.reason)
 
 
 def _answer(subject: _Subject, sentence: Sentence, min_length: int, outcome: Outcome) -> Verification:

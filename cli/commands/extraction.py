@@ -52,7 +52,7 @@ def train(lang: Language, output: str, as_json: bool, **settings: Any) -> None:
     kamp train '#a > #b' -o trained.safetensors
     """
     with bar("drawing words") as show:
-        model = networks.train(lang, progress=lambda k, n, loss: show(f"loss {loss:.4f}", k, n), **settings)
+        model = networks.train(lang, progress=show, **settings)
     write_model(model, output, as_json, shown=("accuracy",))
 
 

@@ -14,6 +14,15 @@ from numpy.typing import ArrayLike, NDArray
 from ...logics.errors import LimitError, ModelError
 from ...logics.words.batch import Ints
 
+MAX_DENSE = 50_000_000
+"""Entries of a matrix that is written out with its zeros."""
+
+
+def _zeros(rows: int, columns: int) -> NDArray[np.float64]:
+    if rows * columns > MAX_DENSE:
+        raise LimitError(f"a matrix of {rows:,} by {columns:,} is past the limit of {MAX_DENSE:,} entries")
+    return np.zeros((rows, columns))
+
 
 @dataclass(frozen=True, eq=False)
 class Affine:
@@ -31,28 +40,24 @@ class Affine:
     def __post_init__(self) -> None:
         if not (self.rows.ndim == 1 and self.rows.shape == self.columns.shape == self.values.shape):
             raise ModelError("the rows, columns and values of a map differ in number")
-        inside = (
-            (self.rows >= 0)
-            & (self.rows < self.outputs)
-            & (self.columns >= 0)
-            & (self.columns <= self.inputs)
-        )
-        if min(self.outputs, self.inputs) < 0 or not inside.all():
+        # As unsigned numbers, negative places are huge.
+        rows, columns = self.rows.astype(np.uint64), self.columns.astype(np.uint64)
+        if min(self.outputs, self.inputs) < 0 or ((rows >= self.outputs) | (columns > self.inputs)).any():
             raise ModelError(f"a weight lies outside its map from {self.inputs} to {self.outputs} numbers")
-        if len(np.unique(self.rows * (self.inputs + 1) + self.columns)) < len(self.rows):
+        places = np.sort(self.rows * (self.inputs + 1) + self.columns)
+        if (places[1:] == places[:-1]).any():
             raise ModelError("a weight is given twice")
         if self.values.dtype != object and not np.isfinite(self.values).all():
             raise ModelError("a weight is infinite or not a number")
 
     @classmethod
     def sparse(cls, outputs: int, inputs: int, entries: Mapping[tuple[int, int], Fraction | int]) -> Affine:
-        kept = sorted((place, Fraction(value)) for place, value in entries.items() if value)
+        kept = sorted(entry for entry in entries.items() if entry[1])
         places = np.array([place for place, _ in kept], np.int64).reshape(-1, 2)
         values = [value for _, value in kept]
         doubles = all(abs(value) < 2**1000 and float(value) == value for value in values)
-        return cls(
-            outputs, inputs, places[:, 0], places[:, 1], np.array(values, float if doubles else object)
-        )
+        array = np.array(values, float) if doubles else np.array([*map(Fraction, values)], object)
+        return cls(outputs, inputs, places[:, 0], places[:, 1], array)
 
     @classmethod
     def dense(cls, weight: ArrayLike, bias: ArrayLike = 0) -> Affine:
@@ -84,15 +89,20 @@ class Affine:
 
     def arrays(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """W and b, rounded to doubles."""
-        whole = np.zeros((self.outputs, self.inputs + 1))
+        whole = _zeros(self.outputs, self.inputs + 1)
         whole[self.rows, self.columns] = self._doubles()
         return whole[:, :-1], whole[:, -1]
+
+    @cached_property
+    def compact_size(self) -> int:
+        """How many numbers `compact` holds."""
+        return len(set(self.rows.tolist())) * len({*self.columns.tolist(), self.inputs})
 
     @cached_property
     def compact(self) -> tuple[Ints, Ints, NDArray[np.float64], NDArray[np.float64]]:
         """The rows and the columns that are in use, with W transposed and b on those alone, as doubles."""
         rows, row = np.unique(self.rows, return_inverse=True)
         columns = np.union1d(self.columns, [self.inputs])
-        whole = np.zeros((len(columns), len(rows)))
+        whole = _zeros(len(columns), len(rows))
         whole[np.searchsorted(columns, self.columns), row] = self._doubles()
         return rows, columns[:-1], whole[:-1], whole[-1]

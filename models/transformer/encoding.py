@@ -158,4 +158,4 @@ FEATURES: dict[str, type[Feature]] = {
     "digit": Digit,
     "doubling": Doubling,
 }
-"""By their names in a model file. A field is an integer, a tuple of integers or a predicate."""
+"""By their names in a model file. A field is an integer or a predicate."""

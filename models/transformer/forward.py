@@ -31,7 +31,8 @@ ARITHMETICS: dict[str, type[Arithmetic[Any]]] = {
 }
 
 _CHUNK = 2**21
-_BYTES_PER_ACTIVATION = 32
+_BYTES_PER_ACTIVATION, _BYTES_PER_WEIGHT = 32, 8
+_PRODUCTS_PER_STEP = 8
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ class Run:
     unchecked: bool = False
     limits: Limits = Limits()  # noqa: RUF009 (it is immutable)
 
-    def arithmetic(self, network: Network, longest: int) -> Callable[[Network, int, Layout], Arithmetic[Any]]:
+    def arithmetic(
+        self, network: Network, longest: int = 0
+    ) -> Callable[[Network, int, Layout], Arithmetic[Any]]:
         numbers = self.numbers or network.numbers
         precision = Precision.named(str(numbers))
         if precision is None and numbers not in ARITHMETICS:
@@ -56,11 +59,15 @@ class Run:
         lengths: dict[str, int | None] = {str(name): most for name, most in network.lengths.items()}
         covering = [name for name, most in lengths.items() if most is None or longest <= most]
         if numbers not in covering and not self.unchecked:
-            claim = f"only up to length {lengths[numbers]:,}" if numbers in lengths else "for no length"
+            claim = (
+                f"only up to length {lengths[numbers]:,}, and the word has length {longest:,}"
+                if numbers in lengths
+                else "for no length"
+            )
             advice = f"Use the number type {covering[0]}, or run" if covering else "Run"
             raise GuaranteeError(
-                f"in {numbers} arithmetic this model is known to be right {claim}, and the word has length "
-                f"{longest:,}. {advice} it with no guarantee by --unchecked (unchecked=True in Python)."
+                f"in {numbers} arithmetic this model is known to be right {claim}. "
+                f"{advice} it with no guarantee by --unchecked (unchecked=True in Python)."
             )
         if precision is None:
             return ARITHMETICS[numbers]
@@ -98,14 +105,23 @@ def encode(
     return numbers.apply(network.readout, normalised(network.final_norm, x))
 
 
+def _costs(network: Network, sparse: bool) -> tuple[int, int, int]:
+    """The longest vector, the weights that are held, and the steps for one position, attention apart."""
+    maps = list(network.maps())
+    breadth = max(network.embedding.inputs, *(affine.outputs for affine in maps))
+    weights = sum(len(affine.values) if sparse else affine.compact_size for affine in maps)
+    steps = weights if sparse else weights // _PRODUCTS_PER_STEP + 2 * sum(affine.outputs for affine in maps)
+    return breadth, weights, steps
+
+
 def chunks(network: Network, batch: Batch, run: Run) -> Iterator[tuple[Ints, Arithmetic[Any], list[Ratios]]]:
     """Words of equal length, a few at a time: their numbers in the batch, an arithmetic, and their input."""
     arithmetic = run.arithmetic(network, batch.longest)
-    breadth = max(max(affine.outputs for affine in network.maps()), network.embedding.inputs)
     size = network.inputs.layout(batch.longest, run.limits).size
-    run.limits.allow_memory(
-        size * breadth * _BYTES_PER_ACTIVATION, f"running the model on {size:,} positions"
-    )
+    breadth, weights, steps = _costs(network, arithmetic is Exact)
+    task = f"running the model on {size:,} positions"
+    run.limits.allow_memory(size * breadth * _BYTES_PER_ACTIVATION + weights * _BYTES_PER_WEIGHT, task)
+    run.limits.allow_work(size * steps, task)
     data = network.inputs.data(batch)
     for n in np.unique(batch.lengths).tolist():
         if n == 0 and network.empty_word is not None:

@@ -165,7 +165,10 @@ class Network:
         _require(
             (self.readout.outputs, self.readout.inputs) == (1, self.width), "the read-out has the wrong shape"
         )
-        _require(all(a.outputs <= MAX_WIDTH for a in self.maps()), f"it is wider than {MAX_WIDTH:,}")
+        _require(
+            all(max(a.outputs, a.inputs) <= MAX_WIDTH for a in self.maps()),
+            f"the network is wider than {MAX_WIDTH:,}",
+        )
         _require(
             self.width > 0 and len(self.directions) in (0, self.width), "the directions do not fit the width"
         )
@@ -173,6 +176,7 @@ class Network:
         _require(
             bool(self.lengths) and set(self.lengths) <= set(get_args(NumberType)), "a number type is unknown"
         )
+        _require(all(most is None or most >= 0 for most in self.lengths.values()), "a length is negative")
         _require(("fixed" in self.lengths) == (self.fixed is not None), "the fixed-point format does not fit")
         marked = self.inputs.start or self.inputs.end
         _require(

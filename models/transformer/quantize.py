@@ -12,10 +12,10 @@ import numpy as np
 
 from ...logics.errors import KampWarning, whole_number
 from .affine import Affine
-from .disagreement import read_out, sample, within_reach
 from .encoding import At
 from .fixed import FixedRules
 from .network import MAX_BITS, FixedPoint, Network
+from .trials import read_out, sample, within_reach
 
 _LARGEST_EXPONENTIAL = 2**63 - 1
 _TRIAL_WORDS = 200

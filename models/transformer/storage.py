@@ -28,6 +28,8 @@ T = TypeVar("T")
 
 VERSION = 1
 MAX_BYTES = 200_000_000
+MAX_RATIOS = 1_000_000
+"""Weights that are no doubles. Each becomes a Python object."""
 
 _FEATURE_NAMES = {kind: name for name, kind in FEATURES.items()}
 _RATIO = re.compile(rf"-?[0-9]{{1,{MAX_DIGITS}}}(/[1-9][0-9]{{0,{MAX_DIGITS - 1}}})?")
@@ -66,7 +68,23 @@ def save(network: Network, path: str | os.PathLike[str]) -> None:
     header |= {"lengths": list(network.lengths.items()), "notes": dict(network.notes)}
     metadata = {"kamp": json.dumps({"version": VERSION} | header)}
     contiguous = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
-    write_whole(path, safetensors.numpy.save(contiguous, metadata))
+    _allow_ratios(sum(len(affine.values) for affine in network.maps() if affine.values.dtype == object))
+    try:
+        data = safetensors.numpy.save(contiguous, metadata)
+    except safetensors.SafetensorError as error:
+        raise LimitError(f"the model has too many parts for a file: safetensors says: {error}") from None
+    _allow_bytes(len(data), os.fspath(path))
+    write_whole(path, data)
+
+
+def _allow_bytes(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise LimitError(f"{name} takes over {MAX_BYTES:,} bytes, which is the limit for a model file")
+
+
+def _allow_ratios(count: int) -> None:
+    if count > MAX_RATIOS:
+        raise LimitError(f"over {MAX_RATIOS:,} weights are ratios, which is the limit for a model file")
 
 
 def _text(value: Fraction) -> str:
@@ -82,10 +100,7 @@ def load(path: str | os.PathLike[str], predicates: Predicates | None = None) -> 
     try:
         if os.path.isdir(name):
             raise FileError(f"{name} is a folder, not a kamp model. For a Hugging Face model, use validate.")
-        if os.path.getsize(name) > MAX_BYTES:
-            raise LimitError(
-                f"{name} is larger than {MAX_BYTES:,} bytes, which is the limit for a model file"
-            )
+        _allow_bytes(os.path.getsize(name), name)
         with safe_open(name, "numpy") as file:
             return _Reader(file, predicates or {}).network(_header(name, file.metadata() or {}))
     except OSError as error:
@@ -133,7 +148,7 @@ def _ratio(text: object) -> Fraction:
 class _Reader:
     def __init__(self, file: Any, predicates: Predicates) -> None:
         self._file, self._predicates = file, predicates
-        self._unread = set(file.keys())
+        self._unread, self._ratios = set(file.keys()), 0
 
     def network(self, entry: dict[str, Any]) -> Network:
         inputs, fixed, empty = _typed(entry["inputs"], dict), entry["fixed"], entry["empty_word"]
@@ -200,7 +215,7 @@ class _Reader:
                 if not isinstance(formula, Predicate):
                     raise ModelError(f"{str(value)[:40]!r} is no position predicate")
                 return formula
-            return _listed(value, int) if isinstance(value, list) else _typed(value, int)
+            return _typed(value, int)
 
         kind = FEATURES[entry["feature"]]
         return kind(**{key: field(key, value) for key, value in entry.items() if key != "feature"})
@@ -213,8 +228,10 @@ class _Reader:
         if max(shape) > MAX_WIDTH:
             raise ModelError(f"{name} is wider than {MAX_WIDTH:,}")
         if f"{name}.ratios" in self._unread:
-            texts = self._tensor(f"{name}.ratios", "U8").tobytes().decode("ascii").split()
-            values = np.array([_ratio(text) for text in texts], object)
+            text = self._tensor(f"{name}.ratios", "U8").tobytes().decode("ascii")
+            self._ratios += text.count(" ") + 1
+            _allow_ratios(self._ratios)
+            values = np.array([_ratio(part) for part in text.split(" ") if part], object)
         else:
             values = self._tensor(f"{name}.values", "F64")
         return Affine(

@@ -3,9 +3,6 @@ from pathlib import Path
 
 import pytest
 
-import kamp
-from kamp.translate import uhat_to_ltl
-
 
 def test_compile_run_and_inspect(cli):
     formula = 'G("<b>" -> F "[red]")'
@@ -65,26 +62,3 @@ def test_verify_a_hard_network(cli):
     assert (far["word"], far["shortest"], far["accepted"]) == ("a" * 15 + "b", True, True)
     assert cli("verify", "m", "G(a -> F[0,14] b)", "--timeout", 1e-6).status == 3
     assert cli("extract", "m", "--to", "fom").out.startswith("fom: ")
-
-
-@pytest.mark.filterwarnings("ignore::kamp.KampWarning")
-def test_verify_says_what_the_float_network_does():
-    language = kamp.define("#a = 2*#b")
-    network = language.compile("softmax")
-    answer = kamp.verify(network, language, bits=6)
-    assert answer.verdict == "no" and answer.shortest
-    assert network.quantize(6).accepts(answer.word) == answer.accepted != (answer.word in language)
-    assert answer.float_accepted == (answer.word in language)
-    assert "quantised to 6 bits" in repr(answer) and "comes from quantising" in repr(answer)
-    shorter = [
-        word for n in range(len(answer.word)) for word in ("a" * k + "b" * (n - k) for k in range(n + 1))
-    ]
-    assert (network.quantize(6).accepts_many(shorter) == language.accepts_many(shorter)).all()
-
-
-def test_a_wrong_extraction_is_never_shown(monkeypatch):
-    network = kamp.define("F a", alphabet="ab").compile("masked-uhat")
-    wrong = kamp.language.sentence_of(kamp.define("G a", alphabet="ab"))
-    monkeypatch.setattr(uhat_to_ltl, "extract", lambda *_: wrong)
-    with pytest.raises(AssertionError, match="differs from the network"):
-        kamp.extract(network)

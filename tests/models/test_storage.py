@@ -1,6 +1,7 @@
 import json
 import random
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import safetensors.numpy
 
 import kamp
 from kamp.logics.predicates import Periodic, Registered
+from kamp.models.transformer import storage
 from kamp.models.transformer.encoding import Holds, Power
 from kamp.models.transformer.inputs import Inputs
 from tests import networks
@@ -78,6 +80,8 @@ def test_truncated_and_foreign_files(saved):
         (lambda h, t: h["layers"][0]["attention"]["heads"][0].update(kind="odd"), "no attention of the kind"),
         (lambda h, t: h["readout"].update(inputs=10**12), "wider than"),
         (lambda h, t: h["inputs"]["features"][0].update(index=10**9), "exponent"),
+        (lambda h, t: h["inputs"]["features"].append({"feature": "at", "index": [1, 2]}), "expected int"),
+        (lambda h, t: h.update(lengths=[["exact", -1]]), "length is negative"),
         (lambda h, t: h["inputs"].update(start="no"), "expected bool"),
         (lambda h, t: t.update({"embedding.rows": t["embedding.rows"] + 9}), "outside its map"),
         (lambda h, t: t.update({"embedding.rows": t["embedding.rows"] * 0.5}), "not of the type I64"),
@@ -88,3 +92,30 @@ def test_damaged_files(saved, change, message):
     rewrite(saved[1], change)
     with pytest.raises(kamp.FileError, match=message):
         kamp.load_model(saved[1])
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "logits"),
+    [
+        ("compiled", [{"x": [3, 1.1], "ok": [1, 0]}, {"x": [3, 1], "ok": [1, 0]}], [1, -1]),
+        ("features", ["", "bbaab"], [Fraction(767335, 83349), Fraction(25074709, 388962)]),
+        ("float", ["", "a", "abb"], pytest.approx([2.785624346428, 2.566951268179, 2.913440858652], 1e-11)),
+        ("fixed", ["", "a", "abb"], [3.0625, 2.875, 3.0625]),
+    ],
+)
+def test_files_of_version_1_keep_their_meaning(name, words, logits, tmp_path):
+    """Never write these files again. "features" has ratios, padding, and every feature and hard head."""
+    stored = Path(__file__).parents[1] / "stored" / f"{name}-v1.safetensors"
+    model = kamp.load_model(stored)
+    assert model.logits(words) == logits
+    model.save(tmp_path / "m")
+    assert kamp.load_model(tmp_path / "m").logits(words) == logits
+
+
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_RATIOS"])
+def test_what_would_be_refused_is_not_written(saved, limit, monkeypatch):
+    model, path = saved
+    monkeypatch.setattr(storage, limit, 10)
+    for action in (model.save, kamp.load_model):
+        with pytest.raises(kamp.LimitError, match="limit for a model file"):
+            action(path)

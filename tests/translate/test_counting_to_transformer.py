@@ -86,6 +86,14 @@ def test_rounding_errors_do_not_grow_with_depth():
     assert_agrees(kamp.Transformer(network), sentence, SHORT)
 
 
+def test_many_bits_beside_a_comparison_add_no_rounding_error():
+    names = [f"p{k}" for k in range(300)]
+    language = kamp.define(f"crasp: #[{' & '.join(names)} & #[p0] > 0] = #[true]", props=True)
+    model = language.compile("softmax", 1024)
+    assert model.numbers == "float32"
+    assert model.accepts_many([[set(names)] * n for n in (770, 870, 920)]).all()
+
+
 def test_sets_of_propositions():
     sentence = replace(read("crasp: #[a & b] > #[!a & !b]"), props=True)
     words = [[{"a", "b"}], [{"a", "b"}, set()], [{"a"}, {"a", "b"}]]

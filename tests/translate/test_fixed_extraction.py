@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import kamp
-from kamp.language import Language, sentence_of
+from kamp.language import Language
 from kamp.logics.deadline import Deadline, OutOfTime
 from kamp.logics.predicates import Periodic, Prime
 from kamp.models.transformer.affine import Affine
@@ -94,7 +94,7 @@ UNMASKED = {
     "three-layers": (START, {"depth": 3, "kinds": SOFT, "bits": 4}),
     "norms": (BOTH, {"depth": 2, "norm": True, "readout_at": "last"}),
     "period": (PARITY, {}),
-    "periods": (replace(END, features=(Holds(Periodic(3, 1)), Power())), {"bits": 4}),
+    "periods": (replace(END, features=(Holds(Periodic(3, 1)),)), {"bits": 4}),
     "three-letters": (Inputs(tuple("abc"), start=True), {"depth": 2}),
     "ten-letters": (Inputs(MANY, start=True), {}),
 }
@@ -155,9 +155,7 @@ def test_rarer_architectures(module, masks):
 def test_a_network_that_learnt_majority_reads_as_a_few_inequalities(module, options, monkeypatch):
     monkeypatch.undo()
     pytest.importorskip("torch")
-    from kamp.translate.pytorch.train import train
-
-    network = train(sentence_of("#a > #b"), width=4, max_length=8, steps=60, **options)
+    network = network_of(kamp.train("#a > #b", width=4, max_length=8, steps=60, **options))
     language = extracted(module, quantize(network, 8, 4))
     assert len(str(language)) < 400
     assert "aaaab" in language and "abbbb" not in language
@@ -186,12 +184,11 @@ def plain(inputs=START, kinds=SOFT, masks=("none",), **options):
     return networks.network(random.Random(1), inputs, kinds=kinds, masks=masks, weights=(1, -1), **form)
 
 
-@pytest.mark.parametrize("module", [fixed_to_foc, fixed_to_crasp])
+@pytest.mark.parametrize("masks", [("none",), CAUSAL])
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ({"lengths": {"float64": None}, "fixed": None}, "quantised first"),
-        ({"inputs": replace(END, features=(Power(1, -1),))}, r"p\*n\^-1 is not periodic"),
+        ({"inputs": replace(END, features=(Power(1, -1),))}, r"p\*n\^-1\) takes infinitely many"),
         ({"inputs": replace(END, features=(Holds(Prime()),))}, "@prime is not periodic"),
         ({"inputs": replace(END, features=(At(0),))}, "p=0 is not periodic"),
         ({"inputs": Inputs((), ("x",), end=True)}, "rational numbers"),
@@ -201,9 +198,9 @@ def plain(inputs=START, kinds=SOFT, masks=("none",), **options):
         ({"inputs": END, "masks": ("future",)}, "mask 'future'"),
     ],
 )
-def test_both_refuse(module, options, reason):
+def test_both_refuse(masks, options, reason):
     with pytest.raises(kamp.UnsupportedError, match=f"{reason}.*validate"):
-        module.extract(plain(**options), Deadline())
+        kamp.extract(kamp.Transformer(plain(**{"masks": masks} | options)))
 
 
 @pytest.mark.parametrize(
@@ -223,8 +220,8 @@ def test_each_refuses_what_its_logic_cannot_say(module, options, reason):
 @pytest.mark.parametrize(("module", "masks"), [(fixed_to_foc, ("none",)), (fixed_to_crasp, CAUSAL)])
 def test_progress_and_budgets(module, masks, monkeypatch):
     network, lines = random_network(0, START, masks, kinds=SOFT, bits=8), []
-    module.extract(network, Deadline(), lines.append)
-    assert "100% settled" in lines[-2] and lines[-1] == "simplifying the formula"
+    module.extract(network, Deadline(), lambda *line: lines.append(line))
+    assert lines[-2][1:] == (pytest.approx(1), 1) and lines[-1] == ("simplifying the formula", 0, None)
     with pytest.raises(OutOfTime):
         module.extract(network, Deadline(1e-9))
     monkeypatch.setattr(search, "MAX_BRANCHES", 0)

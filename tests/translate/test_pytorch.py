@@ -19,8 +19,8 @@ from kamp.models.transformer.encoding import Holds, Power
 from kamp.models.transformer.inputs import Inputs
 from kamp.models.transformer.network import Attention, Head, Layer, Norm
 from kamp.models.transformer.quantize import quantize
+from kamp.transformer import network_of
 from kamp.translate.pytorch.export import to_torch
-from kamp.translate.pytorch.importer import from_torch
 from tests import networks
 
 WORDS = ["".join(w) for n in range(4) for w in itertools.product("ab", repeat=n)] + ["abbabaaab"]
@@ -31,6 +31,10 @@ INPUTS = [
     (Inputs(("p", "q"), props=True, start=True), [[{"p"}, set(), {"p", "q"}], [], [{"q"}]]),
     (Inputs((), fields=("x",), props=True), [[1, Fraction(1, 3), -2], [0.5]]),
 ]
+
+
+def from_torch(*modules, **options):
+    return network_of(kamp.from_torch(*modules, **options))
 
 
 def soft(rng, inputs=None, **options):

@@ -4,16 +4,19 @@ import pytest
 import torch
 
 import kamp
-from kamp.language import sentence_of
 from kamp.logics.errors import KampError
 from kamp.models.transformer.quantize import quantize
-from kamp.translate.pytorch.train import train
+from kamp.transformer import network_of
 
 MAJORITY = kamp.define("foc: #a > #b", alphabet="ab")
 
 
+def train(language, **options):
+    return network_of(kamp.train(language, **options))
+
+
 def test_the_defaults_learn_majority_and_survive_eight_bits():
-    net = train(sentence_of(MAJORITY))
+    net = train(MAJORITY)
     words = ["a" * k + "b" * (n - k) for n in range(21) for k in range(n + 1)]
     for model in (net, quantize(net)):
         assert kamp.Transformer(model).accepts_many(words).tolist() == MAJORITY.accepts_many(words).tolist()
@@ -27,7 +30,7 @@ def test_the_defaults_learn_majority_and_survive_eight_bits():
 )
 def test_masks_and_periods_let_it_see_order(formula, options):
     language = kamp.define(formula, alphabet="ab")
-    net = train(sentence_of(language), max_length=4, steps=150, **options)
+    net = train(language, max_length=4, steps=150, **options)
     words = [w for n in range(5) for w in itertools.product("ab", repeat=n)]
     assert kamp.Transformer(net).accepts_many(words).tolist() == language.accepts_many(words).tolist()
     assert "training words" in net.notes["accuracy"]
@@ -38,8 +41,8 @@ def test_the_seed_alone_decides_the_weights():
 
     def weights(seed):
         options = {"layers": 2, "heads": 3, "value_width": 2, "max_length": 4, "steps": 3, "seed": seed}
-        sentence = sentence_of(kamp.define("G(p -> F q)", props=True))
-        net = train(sentence, **options, progress=lambda step, steps, loss: seen.append((step, steps)))
+        language = kamp.define("G(p -> F q)", props=True)
+        net = train(language, **options, progress=lambda text, step, steps: seen.append((step, steps)))
         return [affine.values.tolist() for affine in net.maps()]
 
     first = weights(1)
@@ -61,4 +64,4 @@ def test_the_seed_alone_decides_the_weights():
 )
 def test_bad_requests_are_refused(formula, options, message):
     with pytest.raises(KampError, match=message):
-        train(sentence_of(kamp.define(formula)), **options)
+        train(formula, **options)

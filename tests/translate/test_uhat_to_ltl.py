@@ -14,7 +14,7 @@ from kamp.logics.predicates import First
 from kamp.logics.printing import show
 from kamp.logics.sentence import Sentence
 from kamp.models.transformer.affine import Affine
-from kamp.models.transformer.encoding import At, Digit, Holds, Power
+from kamp.models.transformer.encoding import At, Holds, Power
 from kamp.models.transformer.inputs import Inputs
 from kamp.models.transformer.quantize import quantize
 from kamp.translate.ltl_to_transformer import translate
@@ -92,7 +92,7 @@ def test_propositions():
 
 
 def test_positional_features():
-    pool = [*map(Holds, generate.PREDICATES), At(0), At(1), At(3), At(-1), Power(), Digit(0)]
+    pool = [*map(Holds, generate.PREDICATES), At(0), At(1), At(3), At(-1)]
     check(lambda rng: dense(rng, 1, 3, features=tuple(rng.sample(pool, 2))), 16)
     check(lambda rng: dense(rng, 2, 3, features=(rng.choice([At(1), Holds(First())]),)), 4)
 
@@ -167,24 +167,24 @@ def test_only_the_weights_are_read():
 @pytest.mark.parametrize(
     ("inputs", "options", "reason"),
     [
-        (Inputs(AB, features=(Power(1, -1),)), {}, r"feature p\*n\^-1"),
-        (Inputs((), ("x",)), {}, "field x"),
+        (Inputs(AB, features=(Power(1, -1),)), {}, r"encoding \(p\*n\^-1\)"),
+        (Inputs((), ("x",)), {}, "rational numbers"),
         (Inputs(AB, padding=1), {}, "blanks"),
-        (Inputs(AB), {"kinds": ("average",)}, "average attention"),
-        (Inputs(AB), {"kinds": ("uniform",)}, "uniform attention"),
-        (Inputs(AB), {"kinds": ("soft",), "lengths": {"exact": None}}, "soft attention"),
+        (Inputs(AB), {"kinds": ("average",)}, "exact unique hard attention"),
         (Inputs(AB), {"lengths": {"float32": None}}, "float32.*quantize"),
         (Inputs(AB), {"norm": True, "lengths": {"exact": None}}, "square root"),
     ],
 )
 def test_refusals(inputs, options, reason):
     with pytest.raises(UnsupportedError, match=reason):
-        read(networks.network(random.Random(0), inputs, **{"kinds": UNIQUE} | options))
+        kamp.extract(
+            kamp.Transformer(networks.network(random.Random(0), inputs, **{"kinds": UNIQUE} | options))
+        )
 
 
 def test_the_unmasked_target_is_pointed_to_the_masked_one():
     with pytest.raises(UnsupportedError, match="masked-uhat"):
-        read(compiled("a U X b", "uhat"))
+        kamp.extract(kamp.Transformer(compiled("a U X b", "uhat")))
 
 
 def test_a_feature_that_is_not_used_is_no_obstacle():
@@ -199,7 +199,7 @@ def test_a_feature_that_is_not_used_is_no_obstacle():
 
 def test_budgets_and_progress(monkeypatch):
     network, messages = dense(random.Random(0)), []
-    extract(network, Deadline(), messages.append)
+    extract(network, Deadline(), lambda text, done, total: messages.append(text))
     assert [message[:12] for message in messages[:2]] == ["layer 1 of 2", "layer 2 of 2"]
     with pytest.raises(OutOfTime):
         extract(network, Deadline(1e-9))

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from ...logics.errors import GuaranteeError, LimitError, ModelError, UnsupportedError
-from ...logics.limits import Limits
+from ...logics.limits import Limits, roughly
 from ...logics.words.batch import Batch, Bools
 from ...logics.words.reading import read_words
 from ...models.transformer.affine import Affine
@@ -24,11 +24,12 @@ from .blocks import Block
 
 _SCORES_AT_ONCE = 2**24
 _MOST_MASKED = 10_240
+_MOST_PARAMETERS = 100_000_000
 _ADVICE = "Compile with --target softmax --max-length N (target='softmax', max_length=N in Python)."
 
 
-def to_torch(network: Network) -> TorchTransformer:
-    """In its own number type if PyTorch has it, and else in the float type that is right for longest."""
+def to_torch(network: Network, numbers: str | None = None) -> TorchTransformer:
+    """In this number type or its own, if PyTorch has it; else in the float that is right for longest."""
     for depth, layer in enumerate(network.layers):
         for head in layer.heads:
             if head.kind != "soft" and not head.is_uniform:
@@ -40,8 +41,23 @@ def to_torch(network: Network) -> TorchTransformer:
         advice = "Export the model that it was quantised from." if network.fixed else _ADVICE
         raise UnsupportedError(f"this model is known to be right in no floating-point type. {advice}")
     bounds = {name: math.inf if most is None else most for name, most in reach.items()}
-    numbers = network.numbers if network.numbers in reach else max(bounds, key=bounds.__getitem__)
-    return TorchTransformer(network).to(parts.DTYPES[numbers])
+    wanted = (dtype for name, dtype in parts.DTYPES.items() if name == (numbers or network.numbers))
+    if (size := _parameters(network)) > _MOST_PARAMETERS:
+        raise LimitError(
+            f"PyTorch's dense layers would have about {roughly(size)} weights, "
+            f"and the limit is {roughly(_MOST_PARAMETERS)}"
+        )
+    return TorchTransformer(network).to(next(wanted, parts.DTYPES[max(bounds, key=bounds.__getitem__)]))
+
+
+def _parameters(network: Network) -> int:
+    total = sum(affine.outputs * affine.inputs for affine in network.maps())
+    for layer in network.layers:
+        for mask in {head.mask for head in layer.heads}:
+            heads = [head for head in layer.heads if head.mask == mask]
+            size = len(heads) * parts.head_size(heads, network.width)
+            total += 2 * size * (size + network.width)
+    return total
 
 
 class TorchTransformer(nn.Module):

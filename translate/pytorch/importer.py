@@ -18,14 +18,12 @@ from ...grammar.options import read_alphabet
 from ...logics.errors import ModelError, UnsupportedError, UsageError, whole_number
 from ...logics.predicates import Periodic
 from ...logics.words import found
-from ...logics.words.reading import read_words
-from ...models.transformer import forward
 from ...models.transformer.affine import Affine
-from ...models.transformer.disagreement import sample, within_reach
 from ...models.transformer.encoding import At, Feature, Holds
 from ...models.transformer.inputs import Inputs
 from ...models.transformer.network import FeedForward, Layer, Mask, Network
 from ...models.transformer.ratios import Array
+from ...models.transformer.trials import read_out, sample, within_reach
 from . import parts
 from .export import TorchTransformer, read_module
 
@@ -37,24 +35,19 @@ _TOLERANCE = {"float64": 1e-7, "float32": 1e-3}
 
 def from_torch(
     encoder: nn.Module,
-    embedding: nn.Embedding | None = None,
-    head: nn.Linear | None = None,
+    embedding: nn.Embedding | None,
+    head: nn.Linear | None,
     *,
-    alphabet: str | Iterable[str] | Mapping[str, int] | None = None,
-    cls: int | Tensor | None = None,
-    readout: Literal["first", "last"] | None = None,
-    causal: bool = False,
-    positions: Tensor | nn.Embedding | None = None,
-    periodic: bool = False,
-    scale: float = 1.0,
-    reference: Callable[[Tensor], Tensor] | None = None,
+    alphabet: str | Iterable[str] | Mapping[str, int] | None,
+    cls: int | Tensor | None,
+    readout: Literal["first", "last"] | None,
+    causal: bool,
+    positions: Tensor | nn.Embedding | None,
+    periodic: bool,
+    scale: float,
+    reference: Callable[[Tensor], Tensor] | None,
 ) -> Network:
-    """The network `head(encoder(scale * embedding(ids) + positions)[readout])`, or one from `to_torch`.
-
-    `alphabet` lists the letters by id, or maps them to ids. `cls`, an id or a vector, goes before the word.
-    Row p of `positions` is added at index p, which counts `cls`; if `periodic`, the table repeats.
-    `reference` is the whole model, from ids of shape (1, size) to logits: it checks this description too.
-    """
+    """`kamp.from_torch` says what the arguments mean."""
     if isinstance(encoder, TorchTransformer):
         given = (embedding, head, alphabet, cls, readout, positions, reference)
         if any(option is not None for option in given) or causal or periodic or scale != 1:
@@ -225,8 +218,7 @@ def _compare(network: Network, theirs: Callable[[found.Word], Tensor], precision
         if found.length(word) or network.empty_word is None
     ]
     for word in words:
-        [batch] = read_words([word], inputs.reader)
-        [ours] = forward.logits(network, batch, forward.Run("float64", unchecked=True))
+        [ours] = read_out(network, [word], "float64")
         outputs = parts.array(theirs(word)).ravel()
         if len(outputs) not in (1, 2):
             raise UsageError(f"the reference gives {len(outputs)} numbers for a word, not 1 or 2 logits")

@@ -95,25 +95,28 @@ def projections(layer: nn.MultiheadAttention) -> list[tuple[Tensor, Tensor]]:
     ]
 
 
+def head_size(heads: Sequence[Head], width: int) -> int:
+    """One size d for all these heads: a power of 4, so that PyTorch's division by √d can be undone exactly.
+
+    One of its kernels divides queries and keys by ⁴√d each, so where scores are huge, and a rounding could
+    change the winner, d is a power of 16.
+    """
+    needed = max(math.ceil(width / len(heads)), *(max(h.query.outputs, h.value.outputs) for h in heads))
+    bits = 4 if any(abs(head.query.values).max(initial=0) >= _HUGE_WEIGHT for head in heads) else 2
+    return 1 << bits * math.ceil(math.log2(needed) / bits)
+
+
 @torch.no_grad()
 def multihead(heads: Sequence[Head], outputs: Sequence[Array], bias: Array) -> nn.MultiheadAttention:
-    """`outputs` has each head's columns of the output map. Queries and results are padded with zeros.
-
-    All heads get one size d, a power of 4, so that multiplying the queries by √d and PyTorch's dividing
-    them again are both exact. One of its kernels divides queries and keys by ⁴√d each, so where scores are
-    huge, and a rounding could change the winner, d is a power of 16.
-    """
+    """`outputs` has each head's columns of the output map. Queries and results are padded with zeros."""
     width = len(bias)
-    needed = max(math.ceil(width / len(heads)), *(max(h.query.outputs, h.value.outputs) for h in heads))
-    base = 4 if any(abs(head.query.values).max(initial=0) >= _HUGE_WEIGHT for head in heads) else 2
-    root = base ** math.ceil(math.log2(needed) / base)
-    size = root * root
+    size = head_size(heads, width)
     layer = _zeroed(
         nn.MultiheadAttention, len(heads) * size, len(heads), kdim=width, vdim=width, batch_first=True
     )
     for k, (head, output) in enumerate(zip(heads, outputs, strict=True)):
         scored = head.kind != "uniform"
-        maps = ((head.query, root * scored), (head.key, scored), (head.value, 1))
+        maps = ((head.query, math.isqrt(size) * scored), (head.key, scored), (head.value, 1))
         for (affine, scale), targets in zip(maps, projections(layer), strict=True):
             for target, values in zip(targets, affine.arrays(), strict=True):
                 _fill(target[k], values * scale)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -16,13 +15,14 @@ from ...checker.enumerate.route import Enumerator
 from ...logics.deadline import Deadline
 from ...logics.errors import UnsupportedError, whole_number
 from ...logics.predicates import Periodic
+from ...logics.progress import Progress
 from ...logics.sentence import Sentence
 from ...logics.words.found import Symbol
 from ...models.transformer.affine import Affine
-from ...models.transformer.disagreement import read_out
 from ...models.transformer.encoding import Holds
 from ...models.transformer.inputs import Inputs
 from ...models.transformer.network import Attention, FeedForward, Head, Layer, Network, Norm
+from ...models.transformer.trials import verdicts
 from .blocks import Block, SelfAttention
 from .export import TorchTransformer, read_module, to_torch
 from .parts import projections
@@ -30,6 +30,16 @@ from .parts import projections
 Examples = dict[bool, list[tuple[Symbol, ...]]]
 """Words by their verdict."""
 
+_BOUNDS = {
+    "layers": (1, 16),
+    "width": (1, 512),
+    "heads": (1, 16),
+    "value_width": (1, 64),
+    "period": (1, 64),
+    "max_length": (1, 256),
+    "steps": (1, None),
+    "seed": (0, None),
+}
 _BATCH = 64
 _TRAINING_WORDS, _TEST_WORDS = 4000, 1000
 _SAMPLING_SECONDS = 120
@@ -39,35 +49,36 @@ _RANGE = 7.0
 """Eight bits, four of them after the point, hold the numbers from −8 to just under 8."""
 
 
-def train(
-    sentence: Sentence,
-    *,
-    layers: int = 1,
-    width: int = 8,
-    heads: int = 1,
-    value_width: int = 1,
-    masked: bool = False,
-    period: int = 1,
-    norm: bool = False,
-    max_length: int = 20,
-    steps: int = 400,
-    seed: int = 0,
-    progress: Callable[[int, int, float], None] = lambda step, steps, loss: None,
-) -> Network:
-    """A float32 softmax network, fitted to accepted and rejected words of each length up to `max_length`.
+@dataclass(frozen=True)
+class Recipe:
+    """The network has a start marker. It is read there, or if `masked` (causally) at the last letter.
 
-    It has a start marker. It is read there, or if `masked` (causally) at the last letter. It sees positions
-    modulo `period`, and `norm` puts a layer norm before each sublayer.
+    It sees positions modulo `period`, and `norm` puts a layer norm before each sublayer.
     """
-    layers, heads = whole_number(layers, "layers", 1, 16), whole_number(heads, "heads", 1, 16)
-    width, value_width = whole_number(width, "width", 1, 512), whole_number(value_width, "value width", 1, 64)
-    period, max_length = whole_number(period, "period", 1, 64), whole_number(max_length, "max length", 1, 256)
-    steps, seed = whole_number(steps, "steps", 1), whole_number(seed, "the seed")
+
+    layers: int
+    width: int
+    heads: int
+    value_width: int
+    masked: bool
+    period: int
+    norm: bool
+    max_length: int
+    steps: int
+    seed: int
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _BOUNDS.items():
+            object.__setattr__(self, name, whole_number(getattr(self, name), name, least, most))
+
+
+def train(sentence: Sentence, recipe: Recipe, progress: Progress) -> Network:
+    """A float32 softmax network, fitted to accepted and rejected words of each length up to `max_length`."""
+    max_length, period, steps, seed = recipe.max_length, recipe.period, recipe.steps, recipe.seed
     if sentence.numeric_fields or sentence.text_fields:
         raise UnsupportedError("train takes a language of letters or propositions, and this one reads fields")
-    sentence.limits.allow_memory(
-        4 * _BATCH * layers * (max_length + 1) * (4 * heads * max_length + 24 * width), "a step of training"
-    )
+    floats = _BATCH * recipe.layers * (max_length + 1) * (4 * recipe.heads * max_length + 24 * recipe.width)
+    sentence.limits.allow_memory(4 * floats, "a step of training")
 
     source, rng = Enumerator(sentence), random.Random(seed)
     examples = _draw(source, _TRAINING_WORDS, max_length, rng)
@@ -81,7 +92,7 @@ def train(
     inputs = Inputs(source.sentence.letters, props=source.sentence.props, start=True, features=positions)
     generator = np.random.default_rng(seed)
     with torch.inference_mode(False), torch.enable_grad():
-        module = to_torch(_untrained(inputs, layers, width, heads, value_width, masked, norm, generator))
+        module = to_torch(_untrained(inputs, recipe, generator))
         _fit(module, examples, steps, generator, progress)
     network = read_module(module)
     notes = {
@@ -108,21 +119,14 @@ def _accuracy(network: Network, seen: Examples, drawn: Examples) -> str:
     known = {*seen[True], *seen[False]}
     fresh = {word: verdict for verdict, words in drawn.items() for word in words if word not in known}
     tested = fresh or {word: verdict for verdict, words in seen.items() for word in words}
-    right = int(((read_out(network, list(tested)) > 0) == list(tested.values())).sum())
+    right = int((verdicts(network, list(tested)) == list(tested.values())).sum())
     which = "held-out words" if fresh else "training words (too few words are this short to hold any out)"
     return f"right on {right:,} of {len(tested):,} {which}"
 
 
-def _untrained(
-    inputs: Inputs,
-    layers: int,
-    width: int,
-    heads: int,
-    value_width: int,
-    masked: bool,
-    norm: bool,
-    generator: np.random.Generator,
-) -> Network:
+def _untrained(inputs: Inputs, recipe: Recipe, generator: np.random.Generator) -> Network:
+    width, heads, value_width, masked = recipe.width, recipe.heads, recipe.value_width, recipe.masked
+
     def dense(outputs: int, size: int = width, gain: float = 1) -> Affine:
         return Affine.dense(generator.normal(0, gain / math.sqrt(size), (outputs, size)))
 
@@ -135,11 +139,11 @@ def _untrained(
         forward = FeedForward(dense(2 * width), dense(width, 2 * width, 0.5))
         return Layer(attention, forward, normaliser, normaliser, norm_first=True)
 
-    normaliser = Norm(Affine.dense(np.eye(width)), Fraction(1, 1024)) if norm else None
+    normaliser = Norm(Affine.dense(np.eye(width)), Fraction(1, 1024)) if recipe.norm else None
     return Network(
         inputs,
         dense(width, len(inputs.names), math.sqrt(len(inputs.names))),
-        tuple(layer() for _ in range(layers)),
+        tuple(layer() for _ in range(recipe.layers)),
         dense(1, gain=0.5),
         "last" if masked else "first",
         {"float32": None},
@@ -151,7 +155,7 @@ def _fit(
     examples: Examples,
     steps: int,
     generator: np.random.Generator,
-    progress: Callable[[int, int, float], None],
+    progress: Progress,
 ) -> None:
     """Adam on batches that are half accepted and half rejected."""
     data = module.tokenize(examples[True] + examples[False])
@@ -173,7 +177,7 @@ def _fit(
         optimiser.step()
         for parameter in module.parameters():
             parameter.detach().clamp_(-_RANGE, _RANGE)
-        progress(step + 1, steps, loss.item())
+        progress(f"loss {loss.item():.4f}", step + 1, steps)
 
 
 def _watch_ranges(module: TorchTransformer) -> list[Tensor]:

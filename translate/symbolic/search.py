@@ -6,13 +6,14 @@ Once a head's weights E and values v are known, a coordinate of its result is at
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ...logics.deadline import Deadline
 from ...logics.errors import LimitError
+from ...logics.progress import Progress, silent
 from ...models.transformer.ratios import Array
 from .diagram import Diagram, Leaf, Mean, branch
 from .intervals import Interval
@@ -53,10 +54,10 @@ class _Split:
 
 
 def search(
-    stage: Stage, domain: Region | None, deadline: Deadline, report: Callable[[int, float], None]
+    stage: Stage, domain: Region | None, deadline: Deadline, progress: Progress = silent, task: str = ""
 ) -> Diagram:
-    """The outcome for all counts in the domain. `report` gets the cells seen and the share settled."""
-    return _Search(stage, deadline).run(domain, report)
+    """The outcome for all counts in the domain."""
+    return _Search(stage, deadline).run(domain, progress, task)
 
 
 class _Search:
@@ -65,7 +66,7 @@ class _Search:
         self.answer: Diagram | None = None
         self.settled, self.branches = 0.0, 0
 
-    def run(self, domain: Region | None, report: Callable[[int, float], None]) -> Diagram:
+    def run(self, domain: Region | None, progress: Progress, task: str) -> Diagram:
         exact, rows = self.stage.rules.exact, self.rows
         bounds = np.repeat([[exact.low], [exact.high]], rows + self.stage.results, axis=1)
         bounds[0, :rows], bounds[1, :rows] = np.arange(rows) >= self.stage.counts, 1
@@ -78,7 +79,7 @@ class _Search:
             cells, stack[-batch:] = stack[-batch:], []
             stack += self._refine(cells)
             seen += len(cells)
-            report(seen, self.settled)
+            progress(f"{task}: {seen:,} cells", self.settled, 1)
         assert self.answer is not None, "the domain has an integer point"
         return self.answer
 

@@ -7,24 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...logics.errors import LimitError, UnsupportedError
+from ...logics.errors import LimitError
 from ...logics.limits import Limits
 from ...logics.predicates import Periodic
-from ...models.transformer.encoding import At, Feature, Holds, Power
+from ...models.transformer.encoding import At, Feature, Holds
 from ...models.transformer.fixed import Fixed
 from ...models.transformer.inputs import Inputs
 from ...models.transformer.network import Network
 from ...models.transformer.ratios import Array, Ratios
+from ..readable import refusal, used_features
 from .intervals import IntervalRules
 
 MAX_TOKENS = 4096
-
-
-def refusal(reason: str) -> UnsupportedError:
-    return UnsupportedError(
-        f"this model cannot be read back as a formula: {reason}. "
-        "Use validate to compare it with a language on many words."
-    )
 
 
 @dataclass(frozen=True)
@@ -42,27 +36,19 @@ class Tokens:
 
 
 def rules_of(network: Network) -> IntervalRules:
-    if network.fixed is None or network.numbers != "fixed":
-        raise refusal(f"it computes in {network.numbers} numbers, and must be quantised first")
+    assert network.fixed is not None
     return IntervalRules(network.fixed)
 
 
 def tokens_of(network: Network) -> Tokens:
     """From the forward pass's own embedding of the words that repeat one letter for one period."""
     inputs = network.inputs
-    if inputs.fields:
-        raise refusal("it reads rational numbers, which no formula over letters can")
     if inputs.props:
         raise refusal("it reads sets of propositions, and only single letters are covered")
-    if inputs.padding:
-        raise refusal("it pads the word with blanks, whose number is not linear in the counts of letters")
     if not inputs.letters:
         raise refusal("it has no letters")
-    columns = set(network.embedding.columns.tolist())
-    used = (
-        f for k, f in enumerate(inputs.features, len(inputs.names) - len(inputs.features)) if k in columns
-    )
-    period, size = math.lcm(*(_period(feature, inputs) for feature in used)), len(inputs.letters)
+    period = math.lcm(*(_period(feature, inputs) for feature in used_features(network)))
+    size = len(inputs.letters)
     if period * size > MAX_TOKENS:
         raise LimitError(
             f"extraction takes at most {MAX_TOKENS:,} pairs of a letter and a position's residue"
@@ -88,8 +74,6 @@ def _period(feature: Feature, inputs: Inputs) -> int:
     match feature:
         case Holds(Periodic(modulus)):
             return modulus
-        case Power(0, 0):
-            return 1
         case At(0) if inputs.start:
             return 1
     raise refusal(

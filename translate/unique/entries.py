@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 
 from ...logics.common import Formula
 from ...logics.predicates import First, Last, Periodic
 from ...logics.temporal import Letter
-from ...models.transformer.encoding import At, Digit, Feature, Holds, Power
+from ...models.transformer.encoding import At, Feature, Holds
 from ...models.transformer.inputs import Inputs
 from .facts import Fact, too_large
 from .sides import BACK, FORTH
@@ -17,20 +16,13 @@ from .tables import Table, Tables
 MAX_INDEX = 10_000
 
 
-@dataclass(frozen=True)
-class Unbounded:
-    """A quantity that no table lists. It is an obstacle only if the read-out depends on it."""
-
-    reason: str
-
-
-Column = Table | Unbounded
-
-
 class Entries:
-    """`columns` is the input vector, and `choices` is all that it depends on, `first` and `last` leading."""
+    """`columns` is the input vector, and `choices` is all that it depends on, `first` and `last` leading.
 
-    def __init__(self, inputs: Inputs, used: set[int], tables: Tables) -> None:
+    `features` are those that have a weight. The others are left at 0.
+    """
+
+    def __init__(self, inputs: Inputs, features: list[Feature], tables: Tables) -> None:
         self._tables, facts = tables, tables.facts
         self.choices: list[Table] = []
         (first,), (last,) = self._choose([BACK.edge]), self._choose([FORTH.edge])
@@ -46,8 +38,6 @@ class Entries:
         some = facts.union(letters)
         facts.assume(~(some & marker) if inputs.props else some ^ marker)
 
-        offset = len(inputs.names) - len(inputs.features)
-        features = [feature for k, feature in enumerate(inputs.features, offset) if k in used]
         bits: dict[Feature, Fact] = {}
         for family in _families(features):
             bits |= zip(family, self._choose([_test(feature) for feature in family]), strict=True)
@@ -62,10 +52,10 @@ class Entries:
                 case At(index):
                     facts.assume(fact.equiv(first) if index == 0 else ~(fact & first))
 
-        self.columns: list[Column] = [
+        self.columns: list[Table] = [
             *map(self._bit, letters),
             *map(self._bit, (start, end, facts.false)),
-            *(self._bit(bits[f]) if f in bits else self._other(f) for f in inputs.features),
+            *(self._bit(bits[f]) if f in bits else tables.constant(0) for f in inputs.features),
         ]
 
     def _choose(self, formulas: list[Formula]) -> tuple[Fact, ...]:
@@ -77,17 +67,6 @@ class Entries:
         possible = self._tables.facts.possible
         rows = {value: case for value, case in ((1, fact), (0, ~fact)) if (case & possible).satisfiable()}
         return Table(tuple(rows.values()), list(rows))
-
-    def _other(self, feature: Feature) -> Column:
-        match feature:
-            case Power(0, 0):
-                return self._tables.constant(1)
-            case Digit() | At() | Holds():  # There are no blanks, no such index, or no weights on it.
-                return self._tables.constant(0)
-        return Unbounded(
-            f"it uses the positional feature {feature}, which takes infinitely many values "
-            "(the target uhat does, and masked-uhat does not)"
-        )
 
 
 def _families(features: list[Feature]) -> list[list[At | Holds]]:

@@ -14,14 +14,7 @@ from ...logics.errors import UnsupportedError
 from ...models.transformer.affine import Affine
 from ...models.transformer.fixed import FixedRules, rounded
 from ...models.transformer.network import FixedPoint, Norm
-from .entries import Column, Unbounded
 from .tables import Table, Tables
-
-
-def bounded(columns: Sequence[Column]) -> list[Table] | Unbounded:
-    """The tables, or else the first obstacle."""
-    obstacles = (column for column in columns if isinstance(column, Unbounded))
-    return next(obstacles, None) or [column for column in columns if isinstance(column, Table)]
 
 
 class ExactTables:
@@ -37,47 +30,40 @@ class ExactTables:
     def saturate(self, number: Any) -> Any:
         return number
 
-    def standardise(self, norm: Norm, x: list[Table]) -> list[Column]:
+    def standardise(self, norm: Norm, x: list[Table]) -> list[Table]:
         raise UnsupportedError("layer norm takes a square root, so it is not exact: use quantize first")
 
     def score(self, query: Sequence[Any], key: Sequence[Any]) -> Any:
         return self.saturate(self.rescale(sum(map(operator.mul, query, key))))
 
-    def read(self, entries: list[Column]) -> list[Column]:
+    def read(self, entries: list[Table]) -> list[Table]:
         one = self.weight(Fraction(1))
         return [self._map(lambda bit: bit * one, entry) for entry in entries]
 
-    def apply(self, affine: Affine, x: list[Column]) -> list[Column]:
+    def apply(self, affine: Affine, x: list[Table]) -> list[Table]:
         return [self._row(affine.by_row.get(row, {}), x) for row in range(affine.outputs)]
 
-    def add(self, x: list[Column], y: list[Column]) -> list[Column]:
+    def add(self, x: list[Table], y: list[Table]) -> list[Table]:
         return [self._map(self.saturate, self._sum([(1, u), (1, v)])) for u, v in zip(x, y, strict=True)]
 
-    def relu(self, x: list[Column]) -> list[Column]:
+    def relu(self, x: list[Table]) -> list[Table]:
         return [self._map(lambda number: max(number, 0), column) for column in x]
 
-    def normalised(self, norm: Norm | None, x: list[Column]) -> list[Column]:
-        if norm is None:
-            return x
-        if isinstance(tables := bounded(x), Unbounded):
-            return [tables] * len(x)
-        return self.apply(norm.output, self.standardise(norm, tables))
+    def normalised(self, norm: Norm | None, x: list[Table]) -> list[Table]:
+        return x if norm is None else self.apply(norm.output, self.standardise(norm, x))
 
-    def _row(self, row: dict[int, Fraction], x: list[Column]) -> Column:
+    def _row(self, row: dict[int, Fraction], x: list[Table]) -> Table:
         bias = self.weight(row.get(len(x), Fraction(0)))
         total = self._sum([(self.weight(weight), x[k]) for k, weight in row.items() if k < len(x)])
         return self._map(lambda products: self.saturate(self.rescale(products) + bias), total)
 
-    def _sum(self, terms: list[tuple[Any, Column]]) -> Column:
-        terms = [term for term in terms if term[0]]
-        if isinstance(tables := bounded([column for _, column in terms]), Unbounded):
-            return tables
-        scaled = [t.map(partial(operator.mul, weight)) for (weight, _), t in zip(terms, tables, strict=True)]
+    def _sum(self, terms: list[tuple[Any, Table]]) -> Table:
+        scaled = [table.map(partial(operator.mul, weight)) for weight, table in terms if weight]
         return reduce(partial(self.tables.combine, operator.add), scaled or [self.tables.constant(0)])
 
-    def _map(self, function: Callable[[Any], Any], column: Column) -> Column:
+    def _map(self, function: Callable[[Any], Any], column: Table) -> Table:
         """A bit gets two cases of its own, so that its formula is φ and ¬φ."""
-        return column if isinstance(column, Unbounded) else self.tables.merged(column.map(function), 2)
+        return self.tables.merged(column.map(function), 2)
 
 
 class FixedTables(ExactTables):
@@ -96,7 +82,7 @@ class FixedTables(ExactTables):
     def saturate(self, number: Any) -> Any:
         return min(max(number, self.rules.low), self.rules.high)
 
-    def standardise(self, norm: Norm, x: list[Table]) -> list[Column]:
+    def standardise(self, norm: Norm, x: list[Table]) -> list[Table]:
         whole = self.tables.joint(x)
         vectors = self.rules.standardise(norm, np.array(whole.values, np.int64))
         return [Table(whole.cases, values) for values in vectors.T.tolist()]

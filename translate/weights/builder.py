@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from ...logics.errors import LimitError
@@ -39,8 +38,8 @@ class _Input:
 
 @dataclass(frozen=True)
 class _Rectified:
-    units: tuple[tuple[Fraction, Signal], ...]
-    constant: Fraction
+    units: tuple[tuple[Number, Signal], ...]
+    constant: Number
 
 
 @dataclass(frozen=True)
@@ -77,9 +76,8 @@ class Builder:
     def __init__(self, inputs: Inputs) -> None:
         self.inputs = inputs
         self._directions: dict[_Source, int] = {}
-        self._stages: list[
-            int
-        ] = []  # 0 is the embedding, 2l + 1 the attention of layer l, and 2l + 2 its ReLUs.
+        # Stage 0 is the embedding, 2l + 1 the attention of layer l, and 2l + 2 its ReLUs.
+        self._stages: list[int] = []
         self._names: dict[int, str] = {}
         self._purposes: list[str] = []
 
@@ -105,8 +103,8 @@ class Builder:
 
     def rectify(self, units: Iterable[tuple[Number, Operand]], constant: Number = 0) -> Signal:
         """Σ weight·ReLU(operand) + constant, in one direction."""
-        given = [(Fraction(weight), signal(operand)) for weight, operand in units if weight]
-        fixed = Fraction(constant) + sum(weight * max(x.constant, 0) for weight, x in given if not x.terms)
+        given = [(weight, signal(operand)) for weight, operand in units if weight]
+        fixed = constant + sum(weight * max(x.constant, 0) for weight, x in given if not x.terms)
         varying = tuple(unit for unit in given if unit[1].terms)
         return self._add(_Rectified(varying, fixed)) if varying else signal(fixed)
 
@@ -125,16 +123,16 @@ class Builder:
         return value
 
     def _add(self, source: _Source) -> Signal:
-        if source not in self._directions:
-            if len(self._stages) >= MAX_WIDTH:
+        direction = self._directions.setdefault(source, len(self._stages))
+        if direction == len(self._stages):
+            if direction >= MAX_WIDTH:
                 raise LimitError(f"the network would be wider than {MAX_WIDTH:,}, which is the limit")
             stage = 0
             if not isinstance(source, _Input):
-                stage = 1 + max((self._stages[direction] for direction in _operands(source)), default=0)
+                stage = 1 + max((self._stages[operand] for operand in _operands(source)), default=0)
                 stage += stage % 2 != isinstance(source, _Fetched)
-            self._directions[source] = len(self._stages)
             self._stages.append(stage)
-        return Signal(((self._directions[source], Fraction(1)),))
+        return Signal(((direction, 1),))
 
     def build(
         self,
@@ -217,7 +215,7 @@ class _Stream:
         sums = {row: source for row, source in written if isinstance(source, _Rectified)}
         units = list(dict.fromkeys(operand for source in sums.values() for _, operand in source.units))
         unit = {operand: k for k, operand in enumerate(units)}
-        entries: dict[tuple[int, int], Fraction] = {}
+        entries: dict[tuple[int, int], Number] = {}
         for row, source in sums.items():
             entries[row, len(units)] = source.constant
             for weight, operand in source.units:

@@ -60,6 +60,10 @@ class Shares:
         differs = self._any([self._positive(t), self._positive(-t)])
         return differs if node.relation == "!=" else ~differs
 
+    def of_bit(self, bit: Signal) -> Rails:
+        """A rail such as 1 − a gets a direction of its own: in floats, u + a − 1 is not u when a is 1."""
+        return Rails(*(relu(self._b, rail) if rail.constant else rail for rail in (bit, 1 - bit)))
+
     def connective(self, node: Connective, value: Callable[[Node], Rails]) -> Rails:
         match node:
             case Constant(truth):

@@ -8,14 +8,15 @@ from fractions import Fraction
 from typing import TypeAlias
 
 Number: TypeAlias = Fraction | int
+"""Integers stay integers, which add and hash many times faster."""
 
 
 @dataclass(frozen=True)
 class Signal:
     """An affine function of the residual stream at a position. Adding and scaling signals costs no layer."""
 
-    terms: tuple[tuple[int, Fraction], ...] = ()
-    constant: Fraction = Fraction(0)
+    terms: tuple[tuple[int, Number], ...] = ()
+    constant: Number = 0
 
     def __add__(self, other: Operand) -> Signal:
         return total([self, other])
@@ -41,8 +42,8 @@ Operand: TypeAlias = Signal | Number
 
 
 def total(operands: Iterable[Operand]) -> Signal:
-    weights: dict[int, Fraction] = {}
-    constant = Fraction(0)
+    weights: dict[int, Number] = {}
+    constant: Number = 0
     for operand in operands:
         if isinstance(operand, Signal):
             for direction, weight in operand.terms:
@@ -52,4 +53,4 @@ def total(operands: Iterable[Operand]) -> Signal:
 
 
 def signal(operand: Operand) -> Signal:
-    return operand if isinstance(operand, Signal) else Signal((), Fraction(operand))
+    return operand if isinstance(operand, Signal) else Signal((), operand)
