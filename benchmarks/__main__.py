@@ -6,7 +6,7 @@ import platform
 import sys
 from importlib.metadata import version
 
-from . import equivalence, first_order, series, traces, words
+from . import equivalence, first_order, process, series, traces, words
 from .harness import HEADER, Disagreement
 
 WORKLOADS = {
@@ -15,6 +15,7 @@ WORKLOADS = {
     "C": words.rows,
     "D": first_order.rows,
     "E": equivalence.rows,
+    "F": process.rows,
 }
 
 

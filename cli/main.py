@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -101,4 +102,6 @@ def main() -> None:
     except Exception:  # Python's own status for this is 1 too.
         note(f"error: this is a fault in kamp.\n{traceback.format_exc()}")
         status = Status.ERROR
+    # Collecting garbage on the way out would take a sixth of the time of a short command.
+    gc.freeze()
     sys.exit(status)
