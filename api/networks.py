@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from .language import MAX_LENGTH, Language, sentence_of
 from .logics.deadline import Deadline
-from .logics.errors import whole_number
+from .logics.errors import UsageError, whole_number
 from .logics.progress import Progress, reporter
+from .logics.sentence import TITLES
 from .models.transformer.network import MAX_BITS
 from .transformer import Transformer, network_of
 
@@ -33,6 +34,8 @@ def extract(
     """
     from .translate.extract import extract
 
+    if to not in (None, *TITLES):
+        raise UsageError(f"to must be one of {', '.join(TITLES)}, not {to!r}")
     language = Language(extract(network_of(model), Deadline(timeout), reporter(progress)))
     return language if to is None else language.to(to)
 
@@ -48,7 +51,8 @@ def verify(
 ) -> Verification:
     """Does the network recognise the language? If not, the answer has a shortest word on which it is wrong.
 
-    A floating-point network is first quantised to `bits` bits, and the answer concerns that one.
+    Unless it is fixed-point, or exact with unique hard attention, the network is first quantised to `bits`
+    bits, and the answer concerns that one.
     """
     from .translate.verify import verify
 

@@ -58,8 +58,6 @@ def _check_heads(network: Network) -> None:
         if head.mask not in ("past", "strict-past"):
             sight = "sees the whole word" if head.mask == "none" else f"has the mask {head.mask!r}"
             raise refusal(f"a head {sight}, and C-RASP counts only in the past")
-        if head.kind in ("leftmost", "rightmost"):
-            raise refusal(f"a head picks the {head.kind} best position, which depends on more than counts")
 
 
 @dataclass(frozen=True)

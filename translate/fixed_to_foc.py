@@ -30,10 +30,9 @@ _P = Index("p")
 
 
 def extract(network: Network, deadline: Deadline, progress: Progress = silent) -> Sentence:
-    """A sentence that holds of exactly the words that the network accepts."""
+    """A sentence that holds of exactly the words that the network accepts. No head has a mask."""
     rules = rules_of(network)
     tokens = tokens_of(network)
-    _check_heads(network)
     reader, other = (
         (tokens.start, tokens.end) if network.readout_at == "first" else (tokens.end, tokens.start)
     )
@@ -51,12 +50,6 @@ def extract(network: Network, deadline: Deadline, progress: Progress = silent) -
     write = writer(partial(_write, tokens), deadline)
     formula = simplified(diagram, domain, write, time_to_simplify(deadline))
     return with_empty_word(Sentence("foc", formula, network.inputs.letters), network, Length())
-
-
-def _check_heads(network: Network) -> None:
-    for head in network.heads:
-        if head.kind in ("leftmost", "rightmost"):
-            raise refusal(f"a head picks the {head.kind} best position, which depends on more than counts")
 
 
 def _write(tokens: Tokens, test: Test, relation: Relation) -> Formula:

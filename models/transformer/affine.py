@@ -17,6 +17,8 @@ from ...logics.words.batch import Ints
 MAX_DENSE = 50_000_000
 """Entries of a matrix that is written out with its zeros."""
 
+_HUGE = 2**1000
+
 
 def _zeros(rows: int, columns: int) -> NDArray[np.float64]:
     if rows * columns > MAX_DENSE:
@@ -55,7 +57,7 @@ class Affine:
         kept = sorted(entry for entry in entries.items() if entry[1])
         places = np.array([place for place, _ in kept], np.int64).reshape(-1, 2)
         values = [value for _, value in kept]
-        doubles = all(abs(value) < 2**1000 and float(value) == value for value in values)
+        doubles = all(-_HUGE < value < _HUGE and float(value) == value for value in values)
         array = np.array(values, float) if doubles else np.array([*map(Fraction, values)], object)
         return cls(outputs, inputs, places[:, 0], places[:, 1], array)
 

@@ -96,7 +96,7 @@ class Exact(Arithmetic[Vectors]):
         return Vectors(values.width, dict(zip(values.coordinates, results, strict=True)))
 
     def join(self, parts: Sequence[Vectors]) -> Vectors:
-        width, result = 0, {}
+        width, result = 0, dict[int, Ratios]()
         for part in parts:
             result |= {width + k: column for k, column in part.coordinates.items()}
             width += part.width

@@ -85,9 +85,8 @@ class Inspection:
         for place, step in self._shown_streams():
             yield Heading(f"The residual stream after {place}")
             values = [[Cell(_number(x), "plain" if x else "faint") for x in row] for row in step.stream.T]
-            yield Table(
-                [*top, *([name, *row] for name, row in zip(self._names(), values, strict=True))], "<>", 2
-            )
+            named: list[list[Cell | str]] = [[k, *row] for k, row in zip(self._names(), values, strict=True)]
+            yield Table([*top, *named], "<>", 2)
 
     def _repr_html_(self) -> str:
         parts = [to_html(summary.document(self._network))]

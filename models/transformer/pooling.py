@@ -93,20 +93,21 @@ def _all_pairs(scoring: Scoring, rows: Array, values: Array) -> tuple[Array, Arr
     if scoring.kind == "soft" and scoring.weigh is not None:
         weights = (scoring.weigh(scores) * seen).astype(values.dtype)
         return weights @ values, weights.sum(axis=2, keepdims=True)
-    sees = seen.any(axis=1)[:, None]
+    sees = np.asarray(seen.any(axis=1, keepdims=True))
     if scoring.mask != "none":
         lowest = -np.inf if scores.dtype.kind == "f" else scores.min() - 1
         np.copyto(scores, lowest, where=~seen & sees)
-    if scoring.kind in _MIRRORED:
-        pick = (
-            scores.argmax(axis=2)
-            if scoring.kind == "leftmost"
-            else size - 1 - scores[..., ::-1].argmax(axis=2)
-        )
-        totals = np.broadcast_to(_like(sees, values), (*pick.shape, 1))
-        return np.take_along_axis(values, pick[..., None], axis=1) * totals, totals
-    best = scores.max(axis=2, keepdims=True)
-    weights = _like(np.exp(scores - best) if scoring.kind == "soft" else scores == best, values)
+    if scoring.kind == "soft":
+        weights = _like(np.exp(scores - scores.max(axis=2, keepdims=True)), values)
+    else:
+        last = scoring.kind == "rightmost"
+        pick = (size - 1 - scores[..., ::-1].argmax(axis=2) if last else scores.argmax(axis=2))[..., None]
+        tied = scores == np.take_along_axis(scores, pick, axis=2) if scoring.kind == "average" else None
+        # Where nothing ties, as in most compiled heads, averaging is picking too.
+        if tied is None or np.count_nonzero(tied) == pick.size:
+            totals = np.broadcast_to(_like(sees, values), pick.shape)
+            return np.take_along_axis(values, pick, axis=1) * totals, totals
+        weights = _like(tied, values)
     weights[:, ~sees[:, 0]] = 0
     return weights @ values, weights.sum(axis=2, keepdims=True)
 

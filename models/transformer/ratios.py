@@ -110,7 +110,9 @@ ONE = Ratios(np.ones((1, 1), np.int64))
 
 
 def on_common_denominator(columns: Sequence[Ratios]) -> tuple[list[Array], Whole]:
-    common = reduce(lcm, (column.denominators for column in columns), 1)
+    common: Whole = 1
+    for column in columns:
+        common = lcm(common, column.denominators)
     return [times(column.numerators, quotient(common, column.denominators)) for column in columns], common
 
 

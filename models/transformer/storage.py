@@ -60,7 +60,7 @@ def save(network: Network, path: str | os.PathLike[str]) -> None:
                 return [describe(item, f"{name}.{k}") for k, item in enumerate(part)]
         if not dataclasses.is_dataclass(part):
             return part
-        kind = {"feature": _FEATURE_NAMES[type(part)]} if isinstance(part, Feature) else {}
+        kind: dict[str, object] = {"feature": _FEATURE_NAMES[type(part)]} if isinstance(part, Feature) else {}
         names = [field.name for field in dataclasses.fields(part)]
         return kind | {key: describe(getattr(part, key), f"{name}.{key}".lstrip(".")) for key in names}
 

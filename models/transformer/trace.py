@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...logics.errors import LimitError, WordError
+from ...logics.errors import LimitError, ModelError, WordError
 from ...logics.words.batch import Batch
 from .forward import Run, chunks, encode
 from .network import Attention, FeedForward, Network
@@ -50,4 +50,7 @@ def trace(network: Network, word: Batch, run: Run) -> tuple[list[Step], Array]:
 
     with np.errstate(all="ignore"):
         readout = numbers.numbers(encode(network, numbers, entries, watch))[0, :, 0]
+    shown = [readout, *(part for step in steps for part in (step.stream, *step.patterns))]
+    if not all(part.dtype == object or np.isfinite(part).all() for part in shown):
+        raise ModelError("the model overflows on this word")
     return steps, readout

@@ -1,10 +1,11 @@
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import kamp
 from kamp.models.transformer import affine
-from tests import generate
+from tests import generate, networks
 
 
 @pytest.mark.filterwarnings("ignore::kamp.KampWarning")
@@ -37,6 +38,13 @@ def test_a_deep_or_wide_network_is_refused_before_it_runs(monkeypatch):
     monkeypatch.setattr(affine, "MAX_DENSE", 1)
     with pytest.raises(kamp.LimitError, match="a matrix of"):
         model.using("float32").accepts("a")
+
+
+def test_an_overflow_is_no_verdict():
+    network = networks.network(random.Random(0), kinds=("soft",), weights=(1e200, -1e200))
+    for look in (kamp.Transformer(network).accepts, kamp.Transformer(network).inspect):
+        with pytest.raises(kamp.ModelError, match="overflows"):
+            look("ab")
 
 
 def test_a_number_type_without_a_promise_has_no_model():

@@ -103,6 +103,17 @@ def test_the_promise_follows_the_dtype():
         module.half().tokenize(["a"])
 
 
+def test_the_number_type_in_use_is_the_one_exported():
+    model = kamp.define("#a > #b").compile()
+    assert model.to_torch().readout.weight.dtype == torch.float64
+    assert model.using("float32").to_torch().readout.weight.dtype == torch.float32
+
+
+def test_huge_dense_layers_are_refused_before_they_are_built():
+    with pytest.raises(kamp.LimitError, match="dense layers would have about"):
+        kamp.define("X " * 300 + "a").compile("softmax", 400).to_torch()
+
+
 def test_a_huge_mask_is_refused_before_it_is_built():
     with pytest.raises(KampError, match="gigabytes"):
         to_torch(soft(random.Random(0), masks=("past",))).accepts_many(iter(["a", "ab" * 50_000]))

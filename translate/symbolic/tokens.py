@@ -36,6 +36,10 @@ class Tokens:
 
 
 def rules_of(network: Network) -> IntervalRules:
+    """For a fixed-point network whose heads all average."""
+    for head in network.heads:
+        if head.kind in ("leftmost", "rightmost"):
+            raise refusal(f"a head picks the {head.kind} best position, which depends on more than counts")
     assert network.fixed is not None
     return IntervalRules(network.fixed)
 
