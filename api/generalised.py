@@ -1,4 +1,4 @@
-"""The `GeneralisedTransformer` class."""
+"""The `GeneralisedTransformer` class, which `kamp.papers` offers."""
 
 from __future__ import annotations
 
@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from .grammar.options import read_alphabet
-from .logics.errors import UsageError, WordError
+from .logics.errors import UsageError
 from .logics.limits import Limits
 from .logics.sentence import Sentence
 from .logics.words.batch import Batch, Bools
 from .models.circuits.circuit import Circuit
-from .models.generalised import END, Generalised, GeneralLayer, Score, informative_normal_form
+from .models.generalised import END, Generalised, GeneralLayer, Score
 from .models.recogniser import Recogniser, reader
-from .translate.generalised_to_circuit import translate
+from .models.spelling import spelled
+from .translate import generalised_to_circuit, generalised_to_normal_form
 
 
 class GeneralisedTransformer(Recogniser):
@@ -38,6 +39,8 @@ class GeneralisedTransformer(Recogniser):
         max_memory: float = Limits.memory,
     ) -> None:
         letters = read_alphabet(alphabet)
+        if not letters:
+            raise UsageError("the alphabet needs at least one letter")
         if END in letters:
             raise UsageError(f"{END} marks the end of the word, so it cannot be a letter")
         try:
@@ -70,26 +73,20 @@ class GeneralisedTransformer(Recogniser):
 
     def informative_normal_form(self) -> GeneralisedTransformer:
         """The same language, layers and heads, with tuples for activations and ranks for scores."""
-        form = informative_normal_form(self._model)
+        form = generalised_to_normal_form.translate(self._model)
         limits = {"max_work": form.limits.work, "max_memory": form.limits.memory}
         return GeneralisedTransformer(form.letters, form.embedding, form.layers, form.output, **limits)
 
     def circuit(self, n: int) -> Circuit:
         """A circuit of AND, OR and NOT gates for the words of length n, not counting the "$"."""
-        return translate(self._model, n)
+        return generalised_to_circuit.translate(self._model, n)
 
     @property
     def _reader(self) -> Sentence:
         return reader(self.alphabet)
 
     def _verdicts(self, batch: Batch) -> Bools:
-        holds = np.array([batch.holds(letter) for letter in self.alphabet])
-        if (faulty := holds.sum(axis=0) != 1).any():
-            raise WordError(
-                f"position {batch.index[faulty.argmax()]}: this model reads exactly one letter a position"
-            )
-        letters = [self.alphabet[k] for k in holds.argmax(axis=0).tolist()]
-        words = (letters[start : start + n] for start, n in zip(batch.starts, batch.lengths, strict=True))
+        words = ([self.alphabet[k] for k in word] for word in spelled(batch, self.alphabet))
         return np.fromiter(map(self._model.accepts, words), np.bool_, len(batch))
 
     def __repr__(self) -> str:

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from os import PathLike
-from typing import Any
 
-from .grammar.options import read_alphabet
+from .generalised import GeneralisedTransformer
 from .language import Language, sentence_of
 from .logics.errors import UsageError, whole_number
 from .logics.limits import Limits
 from .models.circuits.circuit import Circuit
 from .models.number_sizes import NumberSizes, measure
-from .models.prime_encoding import Code, WholeWordTransformer
+from .models.prime_encoding import WholeWordTransformer
 from .models.transformer.forward import Run
 from .symbolic_automaton import SymbolicAutomaton
 from .transformer import Transformer, network_of
 from .translate import circuit_evaluator
 from .translate.advice import Prompted
 
-__all__ = ["CircuitEvaluator", "SymbolicAutomaton", "number_sizes", "whole_word_transformer"]
+__all__ = [
+    "CircuitEvaluator",
+    "GeneralisedTransformer",
+    "SymbolicAutomaton",
+    "WholeWordTransformer",
+    "number_sizes",
+]
 
 _LONGEST_MEASURED = 20_000
 
@@ -67,21 +72,6 @@ def _circuit(given: Circuit | str) -> Circuit:
     return given if isinstance(given, Circuit) else Circuit.parse(given)
 
 
-def whole_word_transformer(
-    predicate: Callable[[Any], object],
-    alphabet: str | Iterable[str] = "01",
-    *,
-    code: Code = "primes",
-    max_work: float = Limits.work,
-    max_memory: float = Limits.memory,
-) -> WholeWordTransformer:
-    """One uniform head that recognises any language, with "primes" (Theorem 5.7) or "powers" (5.8 and 5.9).
-
-    The predicate is given the word that is decoded from the head's output: text, or else a list of tokens.
-    """
-    return WholeWordTransformer(predicate, read_alphabet(alphabet), code, Limits(max_work, max_memory))
-
-
 def number_sizes(
     lengths: Iterable[int] = (4, 16, 64, 256, 1024),
     model: Transformer | str | PathLike[str] = "example:majority",
@@ -89,8 +79,8 @@ def number_sizes(
     seed: int = 0,
 ) -> NumberSizes:
     """The sizes of the numbers in both whole-word codes, and in a network run exactly (Theorem 5.13)."""
-    listed = list(lengths) if isinstance(lengths, Iterable) else []
-    if not listed:
-        raise UsageError(f"lengths must be a list of one or more whole numbers, not {lengths!r:.60}")
+    listed = lengths if isinstance(lengths, Iterable) else ()
     checked = sorted({whole_number(n, "a length", 1, _LONGEST_MEASURED) for n in listed})
+    if not checked:
+        raise UsageError(f"lengths must be a list of one or more whole numbers, not {lengths!r:.60}")
     return measure(checked, network_of(model), whole_number(seed, "seed"))

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from os import PathLike
+from typing import get_args
 
 from ..logics.display.document import Document, Paragraph, Table
 from ..logics.display.figure import drawing
 from ..logics.display.html import to_html
 from ..logics.display.text import to_text
 from ..logics.errors import UnsupportedError
-from ..logics.limits import Limits
 from ..logics.words.letters import LetterBatch
 from .prime_encoding import Code, WholeWordTransformer
 from .transformer import forward
@@ -21,7 +21,6 @@ from .transformer.network import Network
 from .transformer.ratios import Ratios
 
 _RANDOM_WORDS = 4
-_CODES: tuple[Code, ...] = ("primes", "powers")
 
 
 @dataclass(frozen=True)
@@ -72,8 +71,8 @@ def _longest(numbers: Iterable[Fraction]) -> int:
 
 def _codes(n: int) -> dict[str, int]:
     sizes, word = {}, "1" * n
-    for code in _CODES:
-        model = WholeWordTransformer(bool, ("0", "1"), code, Limits())
+    for code in get_args(Code):
+        model = WholeWordTransformer(bool, code=code)
         sizes[f"{code}: input"] = max(map(_longest, model.embedding(word)))
         sizes[f"{code}: head"] = _longest(model.attention(word))
     return sizes

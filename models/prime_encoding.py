@@ -9,12 +9,13 @@ exact divisions give the sum and n, however 1/n was rounded to a.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
+from ..grammar.options import read_alphabet
 from ..logics.errors import UsageError
 from ..logics.limits import Limits
 from ..logics.predicate_values import holds_over
@@ -23,8 +24,9 @@ from ..logics.sentence import Sentence
 from ..logics.words.batch import Batch, Bools
 from ..logics.words.found import present
 from ..logics.words.reading import read_word
-from .recogniser import Recogniser
-from .transformer.inputs import Inputs
+from .generalised import called
+from .recogniser import Recogniser, reader
+from .spelling import spelled
 
 Code: TypeAlias = Literal["primes", "powers"]
 
@@ -39,46 +41,50 @@ class Vector(NamedTuple):
 
 
 class WholeWordTransformer(Recogniser):
-    """One layer and one head, in the thesis's general model, whose activation may be any function.
+    """One uniform head that recognises any language, with "primes" (Theorem 5.7) or "powers" (5.8 and 5.9).
 
+    The predicate is given the word that is decoded from the head's output: text, or else a list of tokens.
     Each pair of a position and a letter other than the first has a slot, and slot k is worth 1/pₖ, or else
     2^−(k+1). With powers every number is a float, that is, has a power of two for its denominator.
     """
 
     def __init__(
-        self, predicate: Callable[[Any], object], letters: tuple[str, ...], code: Code, limits: Limits
+        self,
+        predicate: Callable[[Any], object],
+        alphabet: str | Iterable[str] = "01",
+        *,
+        code: Code = "primes",
+        max_work: float = Limits.work,
+        max_memory: float = Limits.memory,
     ) -> None:
+        letters = read_alphabet(alphabet)
         if not callable(predicate):
             raise UsageError(f"the predicate must be a function of a word, not {type(predicate).__name__}")
         if code not in get_args(Code):
             raise UsageError(f"there is no code {code!r}: choose from {', '.join(get_args(Code))}")
         if not letters:
             raise UsageError("the alphabet needs at least one letter")
-        self._predicate, self._inputs, self._code, self._limits = predicate, Inputs(letters), code, limits
+        self._predicate, self._letters, self._code = predicate, letters, code
+        self._limits = Limits(max_work, max_memory)
         self._slots = len(letters) - 1
 
     @property
     def alphabet(self) -> tuple[str, ...]:
-        return self._inputs.letters
+        return self._letters
 
     def embedding(self, word: object) -> list[Vector]:
         """The vector at each position. It depends on the letter and its position alone."""
-        [digits] = self._digits(read_word(word, self._reader))
+        [digits] = spelled(read_word(word, self._reader), self._letters)
         return self._embed(digits)
 
     def attention(self, word: object) -> Vector:
         """What the head returns, which is all that the activation gets to see. Zero for the empty word."""
         return self._attend(self.embedding(word))
 
-    def _digits(self, batch: Batch) -> list[list[int]]:
-        digits = np.argmax([column.numerators for column in self._inputs.data(batch)], axis=0).tolist()
-        places = zip(batch.starts.tolist(), batch.lengths.tolist(), strict=True)
-        return [digits[start : start + n] for start, n in places]
-
     def _denominators(self, n: int) -> list[int]:
         count = n * self._slots
         task = f"encoding {n:,} letters in one number"
-        self._limits.allow_work(_STEPS_PER_PAIR * count**2, task)
+        self._limits.allow_work(_STEPS_PER_PAIR * max(count, n) ** 2, task)
         if self._code == "powers":
             self._limits.allow_memory(count**2 // 8, task)
             return [2 << k for k in range(count)]
@@ -124,14 +130,14 @@ class WholeWordTransformer(Recogniser):
         return word
 
     def _activation(self, output: Vector) -> bool:
-        return bool(self._predicate(present(self._decode(output), self.alphabet)))
+        return bool(called("the predicate", self._predicate, present(self._decode(output), self.alphabet)))
 
     @property
     def _reader(self) -> Sentence:
-        return self._inputs.reader
+        return reader(self._letters)
 
     def _verdicts(self, batch: Batch) -> Bools:
-        outputs = (self._attend(self._embed(digits)) for digits in self._digits(batch))
+        outputs = (self._attend(self._embed(digits)) for digits in spelled(batch, self._letters))
         return np.fromiter(map(self._activation, outputs), np.bool_, len(batch))
 
     def __repr__(self) -> str:

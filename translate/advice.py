@@ -37,7 +37,7 @@ class Prompted(Recogniser):
 
     def advice(self, n: int) -> list[str]:
         """The tokens that precede every word of length n."""
-        return instruction(self._family(whole_number(n, "n")), self._depth, self._run.limits)
+        return instruction(self._family(whole_number(n, "the length")), self._depth, self._run.limits)
 
     @property
     def _reader(self) -> Sentence:

@@ -7,7 +7,6 @@ run of its automaton, and is the exception: its depth grows with the length.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
@@ -16,29 +15,29 @@ from ..checker.unroll.gates import AtLeast, Holds, Inequality, Reads
 from ..checker.unroll.ground import ground, without_rationals
 from ..logics import first_order as fo
 from ..logics import temporal as t
-from ..logics.common import TRUE, And, Compare, Constant, Iff, Linear, Not, Or, linear
-from ..logics.crasp import PrefixCount
+from ..logics.common import And, Constant, Iff, Not, Or, linear
 from ..logics.deadline import Deadline
 from ..logics.errors import UsageError, whole_number
-from ..logics.graph import Node, find, fold, postorder, rewrite
+from ..logics.graph import Node, fold, rewrite
 from ..logics.sentence import Sentence
 from ..logics.words.letters import LetterBatch
 from ..models.circuits.arithmetic import sum_at_least
-from ..models.circuits.builder import ONE, ZERO, Builder, Wire, allow_size, negation
+from ..models.circuits.builder import ONE, ZERO, Builder, Wire, negation
 from ..models.circuits.circuit import Circuit
 from ..models.circuits.encoding import Encoding, Text
 from ..models.recogniser import reader
+from .circuit_estimate import allow_circuit
 
 
 def translate(sentence: Sentence, n: int, bits: int | None = None) -> Circuit:
     """Accepts the sentence's words of length n. The numbers of a series are integers of `bits` bits."""
-    n, bits = whole_number(n, "n"), None if bits is None else whole_number(bits, "bits", 1)
+    n, bits = whole_number(n, "the length"), None if bits is None else whole_number(bits, "bits", 1)
     builder = Builder(Encoding(_reader(sentence), n, bits), sentence.limits)
     if n == 0:
         return builder.finish(ONE if _accepts_empty(sentence) else ZERO)
     sentence = without_rationals(sentence, Deadline())
     sentence = sentence.rewritten(rewrite(sentence.formula, _small_residues))
-    allow_size(sentence.limits, *_estimate(sentence, n, bits or 0), "the circuit for this length")
+    allow_circuit(sentence, n, bits or 0)
     return builder.finish(fold(ground(sentence, n, Deadline(), flat=True), partial(_wire, builder)))
 
 
@@ -90,34 +89,3 @@ def _wire(builder: Builder, node: Node, wire: Callable[[Node], Wire]) -> Wire:
             terms = ((bit, worth * weight) for cell, weight in scaled for bit, worth in builder.number(*cell))
             return sum_at_least(builder, terms, bound)
     raise TypeError(node)
-
-
-def _estimate(sentence: Sentence, n: int, bits: int) -> tuple[int, int]:
-    """Roughly how many gates and wires are made, before constants fold.
-
-    A subformula has a copy for each position at which it is asked and each value of its free variables.
-    """
-    formula = t.core(sentence.formula) if sentence.logic in ("ltl", "ltltl") else sentence.formula
-    asked: Counter[Node] = Counter([formula])
-    gates = wires = 0
-    for node in reversed(postorder(formula)):
-        positions = 1 if sentence.logic in ("foc", "fom") else min(asked[node], n)
-        copies = positions * n ** len(node.free)
-        reach = 1
-        match node:
-            case t.Until(left) | t.Since(left) if left is not TRUE:
-                reach = n
-                gates += copies * n // 2
-            case t.Span() | fo.Binder() | PrefixCount():
-                reach = n
-            case t.Sweep(_, low, int(high)):
-                reach = min(high - low + 1, n)
-            case Compare() if bits:
-                cells = sum(min(field.last - field.first + 1, n) for field in find(node, t.Field))
-                wires += copies * bits * (bits + cells**2) // 2
-        if not isinstance(node, Linear | fo.Variable):
-            gates += copies
-            wires += copies * (reach + len(node.children))
-        for child in node.children:
-            asked[child] += positions * reach
-    return gates, wires

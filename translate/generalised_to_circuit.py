@@ -19,13 +19,15 @@ from .tabulate.tables import Options, Table, gathered
 from .tabulate.tabulator import Tabulator
 
 _OPERATIONS_PER_ACTIVATION = 5
+_OPERATIONS_PER_POSITION = 25
 
 
 def translate(model: Generalised, n: int) -> Circuit:
     size = whole_number(n, "the length") + 1
     tabulator = Tabulator(Encoding(reader(model.letters), size - 1), model.limits)
     builder = tabulator.builder
-    tabulator.foresee(model.scores_needed(size), f"its {size:,} positions")
+    embedding = size * (_OPERATIONS_PER_POSITION + len(model.letters) * _OPERATIONS_PER_ACTIVATION)
+    tabulator.foresee(embedding + model.scores_needed(size), f"its {size:,} positions")
 
     def embedded(i: int) -> Table:
         wires = ((s, ONE if s == END else builder.letter(s, i)) for s in model.symbols(i, size))

@@ -8,6 +8,7 @@ Unique hard attention needs no threshold gate.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -22,8 +23,9 @@ from ..models.transformer.inputs import Inputs
 from ..models.transformer.network import Attention, FeedForward, Network
 from .tabulate.heads import Pooling
 from .tabulate.positionwise import Positionwise, Stream
-from .tabulate.scalars import Scalars, scalars_of
-from .tabulate.tables import constant
+from .tabulate.rehearsal import rehearse
+from .tabulate.scalars import scalars_of
+from .tabulate.tables import Table, constant
 from .tabulate.tabulator import Tabulator
 
 _OPERATIONS_PER_ROW = 25
@@ -39,13 +41,11 @@ def translate(network: Network, n: int, run: Run) -> Circuit:
         )
     if n and not (inputs.letters or inputs.props):
         raise UnsupportedError(f"this model has no letters, so no word has length {n}")
-    layout = inputs.layout(n, run.limits)
-    scalars = scalars_of(network, run.arithmetic(network, n)(network, 1, layout))
-    tabulator = Tabulator(Encoding(inputs.reader, n), run.limits)
+    whole = _Pass(network, n, run)
     if n == 0 and network.empty_word is not None:
-        return tabulator.builder.finish(ONE if network.empty_word else ZERO)
-    tabulator.foresee(_first_estimate(network, layout.size), f"its {layout.size:,} positions")
-    return _Pass(network, tabulator, scalars).circuit(layout)
+        return whole.tabulator.builder.finish(ONE if network.empty_word else ZERO)
+    rehearse(lambda m, limits: _Pass(network, m, replace(run, limits=limits)).steps(), n, run.limits)
+    return whole.tabulator.finish(whole.verdict())
 
 
 def _first_estimate(network: Network, size: int) -> int:
@@ -55,12 +55,21 @@ def _first_estimate(network: Network, size: int) -> int:
 
 
 class _Pass:
-    def __init__(self, network: Network, tabulator: Tabulator, scalars: Scalars) -> None:
-        self._network, self._tabulator, self._scalars = network, tabulator, scalars
-        self._each = Positionwise(tabulator, scalars)
+    def __init__(self, network: Network, n: int, run: Run) -> None:
+        self._network, self._layout = network, network.inputs.layout(n, run.limits)
+        self._scalars = scalars_of(network, run.arithmetic(network, n)(network, 1, self._layout))
+        self.tabulator = Tabulator(Encoding(network.inputs.reader, n), run.limits)
+        self._each = Positionwise(self.tabulator, self._scalars)
+        size = self._layout.size
+        self.tabulator.foresee(_first_estimate(network, size), f"its {size:,} positions")
 
-    def circuit(self, layout: Layout) -> Circuit:
-        network, each = self._network, self._each
+    def steps(self) -> float:
+        """The work that the verdict takes."""
+        self.verdict()
+        return self.tabulator.steps
+
+    def verdict(self) -> Table:
+        network, layout, each = self._network, self._layout, self._each
         read_at = 0 if network.readout_at == "first" else layout.size - 1
         xs = {p: each.apply(network.embedding, x) for p, x in enumerate(self._read(network.inputs, layout))}
         attentions = sum(layer.attention is not None for layer in network.layers)
@@ -79,10 +88,10 @@ class _Pass:
                         xs = {p: each.add(x, each.feed_forward(sublayer, seen[p])) for p, x in xs.items()}
                 xs = xs if layer.norm_first else {p: each.normalised(norm, x) for p, x in xs.items()}
         [logit] = each.apply(network.readout, each.normalised(network.final_norm, xs[read_at]))
-        return self._tabulator.finish(self._tabulator.map(lambda value: value > 0, logit))
+        return self.tabulator.map(lambda value: value > 0, logit)
 
     def _read(self, inputs: Inputs, layout: Layout) -> Iterator[Stream]:
-        tabulator, number = self._tabulator, self._scalars.number
+        tabulator, number = self.tabulator, self._scalars.number
         zero, one = number(Fraction(0)), number(Fraction(1))
         positional = np.concatenate([entry.fractions() for entry in inputs.positional(layout)])
         for p, rest in enumerate(positional.T.tolist()):
@@ -103,7 +112,8 @@ class _Pass:
         results: dict[int, Stream] = {p: [] for p in positions}
         for head in sublayer.heads:
             keys = [[] if head.is_uniform else apply(head.key, x) for x in xs]
-            pooling = Pooling(self._tabulator, self._scalars, head, keys, [apply(head.value, x) for x in xs])
-            for p, result in results.items():
-                result += pooling.at(p, [] if head.is_uniform else apply(head.query, xs[p]))
+            pooling = Pooling(self.tabulator, self._scalars, head, keys, [apply(head.value, x) for x in xs])
+            looks_back = head.mask in ("past", "strict-past")
+            for p in self.tabulator.rising(positions, "its later positions") if looks_back else positions:
+                results[p] += pooling.at(p, [] if head.is_uniform else apply(head.query, xs[p]))
         return ((p, apply(sublayer.output, result)) for p, result in results.items())

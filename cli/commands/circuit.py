@@ -24,6 +24,7 @@ from ..output import Status, note, say, say_json, verdict, visible
 from .models import running_model
 
 _FILE_NAME = re.compile(r"-|.*[./\\].*|[a-z][\w-]*")
+_NODE_START = re.compile(r"X|NOT|AND|OR|[&<>≥≤¬∧∨]")
 
 _length_option = click.option(
     "-n", "--length", type=click.IntRange(0), required=True, metavar="N", help="The length of the words."
@@ -34,9 +35,9 @@ _USES = together(
     click.option("--threshold", is_flag=True, help="Use only threshold gates."),
     click.option("--prefix", is_flag=True, help="Put all inputs before all gates."),
     click.option("--inputs", is_flag=True, help="List what each input bit says."),
-    click.option("-o", "--output", metavar="FILE", help="Write the serialisation."),
-    click.option("--unicode", is_flag=True, help="Write ≥ and ≤ in it."),
-    click.option("--dot", metavar="FILE", help="Write a drawing, for Graphviz."),
+    click.option("-o", "--output", metavar="FILE", help="Write the serialisation; - is standard output."),
+    click.option("--unicode", is_flag=True, help="Write it with ≥ and ≤."),
+    click.option("--dot", is_flag=True, help="Write it for Graphviz."),
     json_option,
 )
 
@@ -52,22 +53,23 @@ def _using_circuit(source: Callable[..., Circuit]) -> Callback:
         inputs: bool,
         output: str | None,
         unicode: bool,
-        dot: str | None,
+        dot: bool,
         as_json: bool,
         **given: Any,
     ) -> Status:
-        piped = [output, dot].count("-")
-        if piped and piped + bool(word) + inputs + as_json > 1:
-            raise click.UsageError("With - for a file, nothing else can go to standard output.")
+        if output is None and (dot or unicode):
+            output = "-"
+        if output == "-" and (word or inputs or as_json):
+            raise click.UsageError(
+                "The circuit goes to standard output, so words, --inputs and --json need -o FILE."
+            )
         made = source(**given)
         made = made.to_threshold() if threshold else made
         made = made.prefix_form() if prefix else made
         encoded = [made.encode(text) for text in word]
         if output is not None:
-            write_whole(output, made.serialize(unicode=unicode) + "\n")
-        if dot is not None:
-            write_whole(dot, made.to_dot())
-        if not piped and (inputs or not word):
+            write_whole(output, (made.to_dot() if dot else made.serialize(unicode=unicode)) + "\n")
+        if output != "-" and (inputs or not word):
             _measure(made, inputs, as_json)
         return _run(made, word, encoded, as_json)
 
@@ -105,7 +107,7 @@ def circuit(context: click.Context) -> None:
     The exit status is 0 if all are accepted, and otherwise 1.
 
     \b
-    kamp circuit formula 'G(a -> F b)' -n 4 --dot response.dot
+    kamp circuit formula 'G(a -> F b)' -n 4 --dot -o response.dot
     kamp circuit model example:majority -n 3 110 001
     kamp circuit read 'X X NOT &1 OR & &11' 00 01
     """
@@ -152,8 +154,9 @@ def read(text: str, max_work: float, max_memory: float) -> Circuit:
 
     CIRCUIT is a file, - for standard input, or the serialisation itself in quotes.
     """
+    if any(_NODE_START.match(word) for word in click.get_current_context().params["word"]):
+        raise click.UsageError("Put the serialisation in quotes, so that it is not taken for words.")
+    limits = Limits(max_work, max_memory)
     if os.path.isfile(text) or _FILE_NAME.fullmatch(text):
-        nodes = serialization.read(read_text(text), name_of(text))
-    else:
-        nodes = serialization.read(text)
-    return from_nodes(nodes, Limits(max_work, max_memory))
+        return from_nodes(serialization.read(read_text(text), limits, name_of(text)), limits)
+    return from_nodes(serialization.read(text, limits), limits)

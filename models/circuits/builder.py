@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from ...logics.limits import Limits, roughly
+from ...logics.limits import Limits
 from .circuit import Circuit
 from .encoding import Digit, Encoding, Slot
 from .gates import INPUT, Gate
+from .size import allow_size
 
 Wire: TypeAlias = int
 """Twice the number of a node, plus 1 for its negation. Node 0 is the constant, and the inputs follow it."""
@@ -16,20 +17,11 @@ Wire: TypeAlias = int
 ZERO: Wire = 0
 ONE: Wire = 1
 
-_STEPS_PER_GATE, _STEPS_PER_WIRE = 5000, 500
-_BYTES_PER_GATE, _BYTES_PER_WIRE = 400, 40
 _WIRES_PER_CHECK = 10_000
 
 
 def negation(wire: Wire) -> Wire:
     return wire ^ 1
-
-
-def allow_size(limits: Limits, gates: float, wires: float, task: str | None = None) -> None:
-    """Refuse a circuit of this size if building it would pass the limits."""
-    task = task or f"a circuit with some {roughly(gates)} gates and {roughly(wires)} wires"
-    limits.allow_work(gates * _STEPS_PER_GATE + wires * _STEPS_PER_WIRE, task)
-    limits.allow_memory(gates * _BYTES_PER_GATE + wires * _BYTES_PER_WIRE, task)
 
 
 class Builder:

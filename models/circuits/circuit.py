@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 
@@ -33,11 +35,12 @@ class Circuit(Recogniser):
     _limits: Limits = field(default=Limits(), compare=False)
 
     @classmethod
-    def parse(cls, text: str) -> Circuit:
+    def parse(cls, text: str, *, max_work: float = Limits.work, max_memory: float = Limits.memory) -> Circuit:
         """Read either serialisation, such as `X X NOT &1 OR & &11` or `X X <= 0 &1 >= 1 0 & &11`."""
         if not isinstance(text, str):
             raise UsageError(f"expected the text of a circuit, not {type(text).__name__}")
-        return from_nodes(serialization.read(text))
+        limits = Limits(max_work, max_memory)
+        return from_nodes(serialization.read(text, limits), limits)
 
     @property
     def length(self) -> int:
@@ -83,7 +86,7 @@ class Circuit(Recogniser):
 
     def evaluate_many(self, rows: Iterable[object]) -> Bools:
         """The output on each of many inputs, which may be the rows of an array."""
-        if isinstance(rows, str) or not isinstance(rows, Iterable):
+        if isinstance(rows, str) or not np.iterable(rows):
             raise WordError(f"expected a list of inputs, not one {type(rows).__name__}")
         if isinstance(rows, np.ndarray) and rows.ndim == 2:
             return self._schedule.run(_checked(rows, self.inputs))
@@ -136,7 +139,7 @@ def _as_row(bits: object) -> np.ndarray:
         bits = [{"0": 0, "1": 1}.get(symbol, symbol) for symbol in "".join(bits.split())]
     if not isinstance(bits, list | tuple) and not (isinstance(bits, np.ndarray) and bits.ndim == 1):
         raise WordError(f"an input is a string or a list of 0s and 1s, not {type(bits).__name__}")
-    numbers = (bit if isinstance(bit, int | float | np.number | np.bool_) else str(bit) for bit in bits)
+    numbers = (bit if isinstance(bit, Real | np.bool_) else str(bit) for bit in bits)
     return np.fromiter(numbers, object)[None]
 
 
@@ -144,7 +147,9 @@ def _checked(rows: np.ndarray, inputs: int) -> Bools:
     ones: Bools = rows == 1
     if (faulty := ~ones & (rows != 0)).any():
         row, k = np.argwhere(faulty)[0]
-        raise WordError(f"input bit {k} must be 0 or 1, not {rows.item(row, k)!r:.40}")
+        bit = rows.item(row, k)
+        shown = "a larger number" if isinstance(bit, int | Fraction) and abs(bit) > 10**40 else f"{bit!r:.40}"
+        raise WordError(f"input bit {k} must be 0 or 1, not {shown}")
     if rows.shape[1] != inputs:
         raise WordError(f"this circuit has {inputs} input bit{'s' * (inputs != 1)}, not {rows.shape[1]}")
     return ones

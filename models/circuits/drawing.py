@@ -23,4 +23,4 @@ def to_dot(nodes: Nodes, names: Sequence[str]) -> str:
             lines.append(f"{source} -> {j}" + f' [label="×{times}"]' * (times > 1))
     if inputs:
         lines.append(f"{{ rank=min; {' -> '.join(map(str, inputs))} [style=invis] }}")
-    return "digraph circuit {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+    return "digraph circuit {\n" + "".join(f"  {line};\n" for line in lines) + "}"

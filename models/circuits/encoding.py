@@ -15,8 +15,10 @@ from ...logics.sentence import Sentence
 from ...logics.temporal import TextCompare
 from ...logics.words.batch import Batch, Bools
 from ..recogniser import reader
+from ..spelling import letter_numbers
 
 MAX_BITS = 4096
+_LONGEST_SHOWN = 10**40
 
 
 class Digit(NamedTuple):
@@ -93,7 +95,8 @@ class Encoding:
             )
         bits = np.zeros((batch.size, len(self.slots)), np.bool_)
         if batch.size:
-            self._check_letters(batch)
+            if self.one_letter:
+                letter_numbers(batch, self.reader.letters, "circuit")
             numbers = {field: self._integers(batch, field) for field in self.reader.numeric_fields}
             for k, slot in enumerate(self.slots):
                 match slot:
@@ -105,15 +108,6 @@ class Encoding:
                         bits[:, k] = batch.holds(slot)
         return bits.reshape(len(batch), self.inputs)
 
-    def _check_letters(self, batch: Batch) -> None:
-        if self.one_letter:
-            faulty = sum(map(batch.holds, self.reader.letters), np.zeros(batch.size, np.int64)) != 1
-            if faulty.any():
-                raise WordError(
-                    f"position {batch.index[faulty.argmax()]}: this circuit reads exactly one letter "
-                    f"a position, out of {', '.join(self.reader.letters[:30])}"
-                )
-
     def _integers(self, batch: Batch, field: str) -> np.ndarray:
         assert self.bits is not None
         half = 1 << self.bits - 1
@@ -121,8 +115,11 @@ class Encoding:
         for k, (above, below) in enumerate(batch.numbers(field).ratios()):
             value, rest = divmod(above, below)
             if rest or not -half <= value < half:
+                shown = (
+                    Fraction(above, below) if max(abs(above), below) < _LONGEST_SHOWN else "another number"
+                )
                 raise WordError(
-                    f"position {batch.index[k]}: {field} is {Fraction(above, below)}, but this circuit reads "
+                    f"position {batch.index[k]}: {field} is {shown}, but this circuit reads "
                     f"integers of {self.bits} bits, from -2^{self.bits - 1} to 2^{self.bits - 1} - 1"
                 )
             values.append(value)

@@ -13,6 +13,7 @@ import re
 from ...logics.errors import ParseError, Place
 from ...logics.limits import Limits
 from .gates import THRESHOLDS, Gate, Kind, Nodes
+from .size import allow_size
 
 _KINDS: dict[str, Kind] = {
     "X": "X",
@@ -52,7 +53,8 @@ def _written(gate: Gate, unicode: bool) -> str:
     return " ".join([*filter(None, parts), *("&" + "1" * j for j in gate.arguments)])
 
 
-def read(text: str, file: str | None = None) -> Nodes:
+def read(text: str, limits: Limits, file: str | None = None) -> Nodes:
+    allow_size(limits, sum(map(text.count, _KINDS)), text.count("&"))
     return _Reader(text, file).nodes()
 
 

@@ -16,7 +16,10 @@ def test_standard_output_holds_only_what_was_sent_there(cli):
         "circuit", "read", "X NOT & X AND &1 &11", "--threshold", "--prefix", "--unicode", "-o", "-"
     )
     assert converted.out == "X X ≤ 0 & ≥ 11 &11 &1\n"
-    assert cli("circuit", "read", "X", "--dot", "-").out.startswith("digraph")
+    assert cli("circuit", "read", "X", "--dot").out.startswith("digraph")
+    assert cli("circuit", "read", "X <= 0 &", "--unicode").out == "X ≤ 0 &\n"
+    assert cli("circuit", "read", "X", "1", "--dot", "-o", "x.dot").out == "accept  1\n"
+    assert Path("x.dot").read_text().startswith("digraph")
     assert cli("circuit", "read", "X", "1", "-o", "-").status == 2
 
 
@@ -37,6 +40,7 @@ def test_errors_name_the_file_and_the_place(cli):
     Path("bad.txt").write_text("X X\nOR & &11\n")
     assert "bad.txt, line 2, column 6" in cli("circuit", "read", "bad.txt").err
     assert "cannot read" in cli("circuit", "read", "missing.txt").err
+    assert "in quotes" in cli(stdin="circuit read X X AND & &1\n").err
 
 
 def test_a_bad_word_leaves_no_file(cli):

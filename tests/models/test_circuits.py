@@ -1,6 +1,7 @@
 import pickle
 import random
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -62,6 +63,22 @@ def test_the_examples_of_the_thesis():
     assert Circuit.parse("\ufeffX X X\r\n¬ &1\r\n∨ & &111 &11\r\n") == boolean
 
 
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [
+        ("boolean", lambda x, y, z: x != y or not z),
+        ("threshold", lambda x, y, z: 2 * x + y + z == 2),
+        ("threshold-unicode", lambda x, y, z: 2 * x + y + z == 2),
+    ],
+)
+def test_stored_texts_keep_their_meaning(name, function):
+    """Never write these files again. They have every kind of gate, empty ones, and an input after a gate."""
+    text = (Path(__file__).parents[1] / "stored" / f"{name}-v1.circuit").read_text("utf-8")
+    circuit, rows = Circuit.parse(text), all_inputs(3)
+    assert circuit.evaluate_many(rows).tolist() == [function(*row) for row in rows.tolist()]
+    assert circuit.serialize(unicode="unicode" in name) == text.strip()
+
+
 @pytest.mark.parametrize("kinds", [("NOT", "AND", "OR"), (">=", "<="), ("NOT", "AND", "OR", ">=", "<=")])
 def test_every_form_computes_what_the_definition_says(kinds):
     rng = random.Random(1)
@@ -121,6 +138,21 @@ def test_a_malformed_text_is_refused_at_its_place(text, line, column, reason):
 def test_bad_inputs_are_refused(bits):
     with pytest.raises(WordError):
         Circuit.parse(BOOLEAN).evaluate(bits)
+
+
+def test_odd_inputs_are_refused():
+    with pytest.raises(WordError, match="a larger number"):
+        Circuit.parse("X").evaluate([10**5000])
+    with pytest.raises(WordError, match="a list of inputs"):
+        Circuit.parse("X").evaluate_many(np.array(1))
+
+
+def test_a_text_is_measured_before_it_is_read():
+    for text in ("X" * 3_000_000, "X AND" + "&" * 30_000_000):
+        with pytest.raises(LimitError, match="--max-memory"):
+            Circuit.parse(text)
+    with pytest.raises(LimitError, match="--max-work"):
+        Circuit.parse(BOOLEAN, max_work=1000)
 
 
 def test_bad_arguments_are_refused():

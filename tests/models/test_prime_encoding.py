@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 import kamp
-from kamp.papers import number_sizes, whole_word_transformer
+from kamp.papers import WholeWordTransformer, number_sizes
 
 from .. import generate
 
@@ -16,13 +16,13 @@ CODES = ["primes", "powers"]
 def test_the_predicate_gets_exactly_the_word(code, letters):
     rng, seen = random.Random(0), []
     words = generate.all_words(letters, 5) + [generate.word(rng, n, letters) for n in (30, 77, 210, 256)]
-    model = whole_word_transformer(lambda word: seen.append(word) or word == word[::-1], letters, code=code)
+    model = WholeWordTransformer(lambda word: seen.append(word) or word == word[::-1], letters, code=code)
     assert model.accepts_many(words).tolist() == [word == word[::-1] for word in words]
     assert seen == words
 
 
 def test_the_average_alone_would_confuse_words():
-    model = whole_word_transformer(lambda word: word == "01")
+    model = WholeWordTransformer(lambda word: word == "01")
     assert [vector.code for vector in model.embedding("1011")] == [
         Fraction(1, 2),
         0,
@@ -34,13 +34,13 @@ def test_the_average_alone_would_confuse_words():
 
 
 def test_powers_stay_among_floats_at_every_length():
-    model = whole_word_transformer(bool, code="powers")
+    model = WholeWordTransformer(bool, code="powers")
     for n in range(1, 30):
         assert all(number.denominator.bit_count() == 1 for number in model.attention("1" * n))
 
 
 def test_tokens_come_as_a_list():
-    model = whole_word_transformer(lambda word: word == ["ack", "req"], "req ack")
+    model = WholeWordTransformer(lambda word: word == ["ack", "req"], "req ack")
     assert model.accepts_many(["ack req", "req ack", ""]).tolist() == [True, False, False]
 
 
@@ -68,12 +68,14 @@ def test_plot(tmp_path):
 
 def test_bad_input():
     for error, attempt in [
-        (kamp.UsageError, lambda: whole_word_transformer("01")),
-        (kamp.UsageError, lambda: whole_word_transformer(bool, code="squares")),
-        (kamp.UsageError, lambda: whole_word_transformer(bool, [])),
-        (kamp.WordError, lambda: whole_word_transformer(bool).accepts("012")),
-        (kamp.WordError, lambda: whole_word_transformer(bool).accepts([{"0", "1"}])),
-        (kamp.LimitError, lambda: whole_word_transformer(bool).accepts("1" * 100_000)),
+        (kamp.UsageError, lambda: WholeWordTransformer("01")),
+        (kamp.UsageError, lambda: WholeWordTransformer(bool, code="squares")),
+        (kamp.UsageError, lambda: WholeWordTransformer(bool, [])),
+        (kamp.ModelError, lambda: WholeWordTransformer(lambda word: word[5]).accepts("01")),
+        (kamp.LimitError, lambda: WholeWordTransformer(bool, "a").accepts("a" * 100_000)),
+        (kamp.WordError, lambda: WholeWordTransformer(bool).accepts("012")),
+        (kamp.WordError, lambda: WholeWordTransformer(bool).accepts([{"0", "1"}])),
+        (kamp.LimitError, lambda: WholeWordTransformer(bool).accepts("1" * 100_000)),
         (kamp.UsageError, lambda: number_sizes([])),
         (kamp.UsageError, lambda: number_sizes([0])),
         (kamp.LimitError, lambda: number_sizes([10**9])),

@@ -164,14 +164,25 @@ def test_bad_arguments_are_refused(text, n, bits):
     [
         ("G(a -> F b)", 50_000, None),
         ("G(a U b)", 5000, None),
+        ("a U b", 100_000, None),
         ("fom: forall i j k l. Q_a(i + j) | Q_b(k + l)", 100, None),
         ("crasp: #[#a > #b] > 3", 50_000, None),
         ("G(x[1] > x)", 100, 4096),
+        ("fom: bit(#a, 1)", 5000, None),
+        ("fom: exists j. Q_a(#[i. Q_b(i) & i < j])", 300, None),
+        ("fom: exists j k. #[i. Q_b(i) & i < j] = k & Q_a(k)", 500, None),
+        ("regex: (aa)*b*", 10**6, None),
+        ("regex: (a|b)*a(a|b){100}", 10_000, None),
     ],
 )
 def test_the_size_is_estimated_before_anything_is_built(text, n, bits):
     with pytest.raises(LimitError, match="the circuit for this length"):
         translate(define(text), n, bits)
+
+
+def test_a_huge_number_is_refused_without_being_printed():
+    with pytest.raises(WordError, match="position 0: x is another number"):
+        translate(define("x > 0"), 1, 4).accepts([10**5000])
 
 
 def test_the_limits_are_those_of_the_sentence():

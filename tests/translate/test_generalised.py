@@ -6,8 +6,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from kamp.generalised import GeneralisedTransformer
+from kamp import papers
 from kamp.logics.errors import LimitError, ModelError, UsageError, WordError
+from kamp.papers import GeneralisedTransformer
 
 
 def words(n, alphabet="ab"):
@@ -107,3 +108,18 @@ def test_faults():
         palindromes().accepts("a" * 10**4)
     with pytest.raises(LimitError):
         GeneralisedTransformer("ab", max, [([max], max)] * 5000, bool).informative_normal_form()
+
+
+def test_the_positions_are_counted_even_without_a_layer():
+    with pytest.raises(LimitError, match="2,000,001 positions"):
+        GeneralisedTransformer("ab", max, [], bool).circuit(2_000_000)
+
+
+def test_the_names_that_papers_promises():
+    assert papers.__all__ == [
+        "CircuitEvaluator",
+        "GeneralisedTransformer",
+        "SymbolicAutomaton",
+        "WholeWordTransformer",
+        "number_sizes",
+    ]

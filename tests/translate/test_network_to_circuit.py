@@ -9,11 +9,13 @@ import pytest
 
 import kamp
 from kamp.logics.errors import GuaranteeError, LimitError, UnsupportedError, UsageError
+from kamp.logics.limits import Limits
 from kamp.models.transformer.affine import Affine
 from kamp.models.transformer.encoding import Power
 from kamp.models.transformer.inputs import Inputs
 from kamp.models.transformer.quantize import quantize
 from kamp.translate.tabulate import counting, heads, positionwise, tabulator
+from kamp.translate.tabulate.rehearsal import rehearse
 from tests import networks
 
 UNIQUE = ("leftmost", "rightmost")
@@ -183,3 +185,28 @@ def test_refusals():
             majority.circuit(length)
     with pytest.raises(LimitError, match="max-work"):
         majority.using(max_work=1e6).circuit(30)
+
+
+def test_a_long_word_is_refused_by_the_work_for_short_ones():
+    dyck = kamp.define("catalog:dyck1").compile().using(max_work=2e9)
+    with pytest.raises(LimitError, match="to judge by the length 16"):
+        dyck.circuit(128)
+
+
+def test_a_head_that_looks_back_is_refused_before_its_last_position():
+    net = kamp.Transformer(networks.network(random.Random(1), INDEXED, depth=3)).using(max_work=6e8)
+    with pytest.raises(LimitError, match="its later positions"):
+        net.circuit(15)
+
+
+@pytest.mark.parametrize("costs", [{4: 6, 8: 55, 16: 37, 32: 86}, {4: 1, 8: 7, 16: 14, 32: 28}, {4: 999}])
+def test_a_burst_of_work_at_a_short_length_is_no_reason_to_refuse(costs):
+    tried = []
+
+    def steps_at(n, limits):
+        tried.append(n)
+        limits.allow_work(costs[n], "a trial")
+        return costs[n]
+
+    rehearse(steps_at, 64, Limits(1000))
+    assert tried == list(costs)[: len(tried)] != []

@@ -70,6 +70,10 @@ def tabled(choices: Sequence[Choice], codes: Ints, values: Iterable[Hashable]) -
     return Table(tuple(kept), codes, tuple(distinct))
 
 
+def tupled(*values: Any) -> tuple[Any, ...]:
+    return values
+
+
 def in_order(choices: Iterable[Choice]) -> tuple[Choice, ...]:
     return tuple(sorted(set(choices), key=attrgetter("number")))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -15,7 +15,7 @@ from ...models.circuits.builder import ONE, ZERO, Wire
 from ...models.circuits.circuit import Circuit
 from ...models.circuits.encoding import Encoding
 from .implications import PruningBuilder
-from .tables import Cases, Choice, Options, Table, cases, choices_of, constant, gathered, tabled
+from .tables import Cases, Choice, Options, Table, cases, choices_of, constant, gathered, tabled, tupled
 
 _SMALL = 128
 """A table of so many cases is not worth what settling its parts would forget."""
@@ -36,14 +36,28 @@ class Tabulator:
         self._wires: dict[tuple[tuple[Choice, ...], bytes], list[Wire]] = {}
         self._spent: float = 0
 
+    @property
+    def steps(self) -> float:
+        """The work so far, as the limits count it."""
+        return self._spent * _STEPS_PER_OPERATION
+
     def foresee(self, operations: float, task: str) -> None:
         """Refuse now, if so many more operations on single values would pass the limit."""
-        steps = (self._spent + operations) * _STEPS_PER_OPERATION
+        steps = self.steps + operations * _STEPS_PER_OPERATION
         self.builder.limits.allow_work(steps, f"the circuit, with {task},")
 
     def spend(self, operations: float, task: str) -> None:
         self.foresee(operations, task)
         self._spent += operations
+
+    def rising(self, items: Sequence[int], task: str) -> Iterator[int]:
+        """For a loop whose turns tend to get dearer. The rest is foreseen at half the cost of the latest."""
+        for done, item in enumerate(items, 1):
+            before = self._spent
+            yield item
+            # The first turns fill caches that the others use.
+            if done > 2:
+                self.foresee((self._spent - before) * (len(items) - done) / 2, task)
 
     def allow_table(self, size: int, operations_each: float) -> None:
         task = f"a table of {roughly(size)} cases"
@@ -74,7 +88,7 @@ class Tabulator:
         return self.joined(function, self.aligned(tables), cost)
 
     def vector(self, tables: Sequence[Table]) -> Table:
-        return self.map(_tupled, *tables)
+        return self.map(tupled, *tables)
 
     def entries(self, vector: Table) -> list[Table]:
         return [self.map(itemgetter(k), vector) for k in range(len(vector.values[0]))]
@@ -92,7 +106,7 @@ class Tabulator:
             own = frozenset(table.choices)
             if own:
                 groups.setdefault(next((group for group in groups if own <= group), own), []).append(k)
-        vectors = {tuple(ks): self.joined(_tupled, [tables[k] for k in ks], 1) for ks in groups.values()}
+        vectors = {tuple(ks): self.joined(tupled, [tables[k] for k in ks], 1) for ks in groups.values()}
         shrinking = {ks: vector for ks, vector in vectors.items() if len(vector.values) < vector.codes.size}
         rest = cases(vector for ks, vector in vectors.items() if ks not in shrinking)
         if 4 * rest * math.prod(len(vector.values) for vector in shrinking.values()) > size:
@@ -160,7 +174,3 @@ class Tabulator:
         for code, *wires in zip(codes.tolist(), *columns, strict=True):
             terms[code].append(self.builder.all(wires))
         return list(map(self.builder.any, terms))
-
-
-def _tupled(*values: Hashable) -> tuple[Hashable, ...]:
-    return values
