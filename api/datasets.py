@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Mapping
-from os import PathLike
+from collections.abc import Mapping
 from typing import Any
 
 from . import __version__
@@ -14,12 +13,14 @@ from .checker.datasets.plan import BIN_WIDTH, HARD, Plan, default_splits, read_s
 from .language import Language, sentence_of
 from .logics.deadline import Deadline
 from .logics.errors import KampWarning, whole_number
+from .logics.files.text import FilePath
 from .logics.files.writing import writing_folder
+from .logics.progress import Progress, silent
 
 
 def dataset(
     language: Language | str,
-    folder: str | PathLike[str],
+    folder: FilePath,
     *,
     splits: Mapping[str, tuple[int, int, int]] | None = None,
     seed: int = 0,
@@ -30,7 +31,7 @@ def dataset(
     next_tokens: bool | None = None,
     overwrite: bool = False,
     timeout: float | None = None,
-    progress: Callable[[str, int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Write labelled splits, balanced in each bin of lengths and with no word in two. Returns the manifest.
 
@@ -66,7 +67,7 @@ def dataset(
             prefixes=bool(prefix_labels),
             next_tokens=next_tokens,
             deadline=deadline,
-            progress=progress or (lambda *_: None),
+            progress=progress or silent,
         )
         files.write_manifest(draft, manifest)
     for warning in manifest["warnings"]:

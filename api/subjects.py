@@ -22,7 +22,7 @@ from .models.foreign.functions import Function, load_name
 from .models.foreign.hugging_face import load_pretrained, pretrained_subject
 from .models.foreign.modules import Facts, evaluating, is_module, module_subject, required
 from .models.foreign.rules import Rule
-from .models.foreign.subject import Held, Loaded, Subject
+from .models.foreign.subject import Held, Loaded, Subject, copied
 from .models.foreign.tokens import ASK_FOR_VOCABULARY, Markers, Tokens, marker_ids
 from .models.recogniser import Recogniser
 from .transformer import load_model
@@ -147,7 +147,7 @@ class _Verdicts:
     get: Callable[[], Any]
 
     def __call__(self, words: Sequence[Any]) -> Bools:
-        return np.asarray(self.get().accepts_many(words), np.bool_).reshape(len(words))
+        return np.asarray(self.get().accepts_many(list(map(copied, words))), np.bool_).reshape(len(words))
 
 
 def _recogniser(name: str, get: Callable[[], Any]) -> Subject:

@@ -12,11 +12,13 @@ from typing import Any, overload
 
 from . import subjects
 from .checker.decide.universe import aligned
+from .checker.enumerate.route import MAX_LENGTH
 from .checker.validate.report import Failure, Report
-from .checker.validate.search import Progress, Settings, check_model, check_predictions
+from .checker.validate.search import Settings, check_model, check_predictions
 from .language import Language, sentence_of
 from .logics.errors import KampError, UsageError, whole_number
 from .logics.files.text import FilePath
+from .logics.progress import Progress, silent
 from .logics.sentence import Sentence
 from .models.foreign.predictions import read_predictions
 from .models.foreign.rules import Rule
@@ -24,20 +26,19 @@ from .models.foreign.subject import cause
 from .models.foreign.tokens import Marker, Vocabulary, read_vocabulary
 
 _MOST_JOBS = 256
-_LONGEST = 1_000_000
 
 
 @overload
 def validate(
-    model: list[Any] | tuple[Any, ...], lang: Language | str, *arguments: Any, **options: Any
+    model: list[Any] | tuple[Any, ...], language: Language | str, *arguments: Any, **options: Any
 ) -> list[Report]: ...
 @overload
-def validate(model: object, lang: Language | str, *arguments: Any, **options: Any) -> Report: ...
+def validate(model: object, language: Language | str, *arguments: Any, **options: Any) -> Report: ...
 
 
 def validate(
     model: object,
-    lang: Language | str,
+    language: Language | str,
     max_length: int | None = None,
     seed: int = 0,
     *,
@@ -73,8 +74,8 @@ def validate(
     called as work goes on. After Ctrl-C, or if the model fails, the report has what was found by then.
     """
     settings = Settings(
-        whole_number(min_length, "min_length", 0, _LONGEST),
-        None if max_length is None else whole_number(max_length, "max_length", min_length, _LONGEST),
+        whole_number(min_length, "min_length", 0, MAX_LENGTH),
+        None if max_length is None else whole_number(max_length, "max_length", min_length, MAX_LENGTH),
         whole_number(seed, "seed"),
         whole_number(samples, "samples", 1),
         None if shrink is None else whole_number(shrink, "shrink"),
@@ -83,7 +84,7 @@ def validate(
     rule = None if accept is None else Rule.parse(accept)
     ids = None if vocab is None else read_vocabulary(vocab)
     reading = subjects.Reading(rule, ids, bos, sep, eos, bool(batched), predictions)
-    task = _Task(sentence_of(lang), None if only is None else sentence_of(only), settings, reading)
+    task = _Task(sentence_of(language), None if only is None else sentence_of(only), settings, reading)
     if executor is not None and not isinstance(executor, Executor):
         raise UsageError(
             "executor must be a concurrent.futures.Executor. With Dask, give client.get_executor()"
@@ -96,11 +97,8 @@ def validate(
             # A thread cannot be stopped, and after Ctrl-C the reports should not wait for it.
             stack.callback(executor.shutdown, isinstance(executor, ProcessPoolExecutor), cancel_futures=True)
         if isinstance(model, list | tuple):
-            return _sweep(task, model, executor, progress or _silent)
-        return task.run(model, executor, progress or _silent)
-
-
-def _silent(text: str, done: float, total: float) -> None: ...
+            return _sweep(task, model, executor, progress or silent)
+        return task.run(model, executor, progress or silent)
 
 
 def _pool(models: Sequence[object], jobs: int) -> Executor:
@@ -126,7 +124,7 @@ class _Task:
         together = iter(aligned(list(filter(None, given))))
         return [sentence and next(together) for sentence in given]
 
-    def run(self, model: Any, executor: Executor | None = None, progress: Progress = _silent) -> Report:
+    def run(self, model: Any, executor: Executor | None = None, progress: Progress = silent) -> Report:
         if subjects.is_predictions(model, self.reading):
             self.reading.only("a file of predictions", "accept", "predictions")
             read = read_predictions(model, self.sentence, self.reading.accept, self.reading.predictions)

@@ -1,6 +1,6 @@
 """python -m benchmarks.validation [FOLDER]: kamp's share of the CPU time of one validation.
 
-The model's time is that of its forward passes. Loading it, with PyTorch, is timed apart.
+The model's time is that of its forward passes. Loading it, and importing PyTorch and kamp, is timed apart.
 Without a folder, the model is a random GPT-2 of one layer and width 16.
 """
 
@@ -28,23 +28,28 @@ def main() -> None:
     else:
         sizes = {"vocab_size": 6, "n_positions": 154, "n_embd": 16, "n_layer": 1, "n_head": 1}
         model = GPT2LMHeadModel(GPT2Config(**sizes, bos_token_id=2, eos_token_id=4))
+    marker = {"eos": "EOS"} if given.accept.startswith("next") else {"sep": "SEP"}
+
+    def validate(**sizes: int) -> kamp.Report:
+        lang = kamp.define(given.lang)
+        vocab = [*lang.alphabet, "BOS", "SEP", "EOS"]
+        return kamp.validate(
+            model, lang, only=given.only, vocab=vocab, bos="BOS", accept=given.accept, **marker, **sizes
+        )
+
+    validate(max_length=8, samples=1)  # Both sides import some of their modules on first use.
     loading = time.process_time() - start
     starts, ends = [], []
     model.register_forward_pre_hook(lambda *_: starts.append(time.process_time()))
     model.register_forward_hook(lambda *_: ends.append(time.process_time()))
 
-    lang = kamp.define(given.lang)
-    marker = {"eos": "EOS"} if given.accept.startswith("next") else {"sep": "SEP"}
-    vocab = [*lang.alphabet, "BOS", "SEP", "EOS"]
     start = time.process_time()
-    report = kamp.validate(
-        model, lang, only=given.only, vocab=vocab, bos="BOS", accept=given.accept, **marker
-    )
+    report = validate()
     total, forward = time.process_time() - start, sum(ends) - sum(starts)
     print(f"{report.total.words:,} words, {report.total.wrong:,} wrong")
     own = total - forward
     print(f"loading {loading:.2f} s, forward passes {forward:.2f} s, kamp {own:.2f} s")
-    print(f"kamp's share: {own / (loading + total):.0%}, or {own / total:.0%} once the model is loaded")
+    print(f"kamp's share once the model is loaded: {own / total:.0%}")
 
 
 if __name__ == "__main__":

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from ...logics.deadline import Deadline, OutOfTime
 from ...logics.errors import LimitError, UnsupportedError
+from ...logics.progress import Progress
 from ...logics.sentence import Sentence
 from ..decide.universe import describe
 from ..enumerate.route import Enumerator
@@ -23,9 +24,6 @@ from .next_tokens import Legal, Oracle, oracle
 from .plan import Plan, span
 from .prefixes import prefix_labels
 from .stock import identity
-
-Progress: TypeAlias = Callable[[str, int, int], None]
-"""Is given what is being done, how many steps are finished, and how many there are."""
 
 _BYTES_PER_LETTER = 40
 _BYTES_PER_WORD = 600

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ...logics.deadline import Deadline
 from ...logics.sentence import Sentence
 from ...logics.words.found import Series, Word, length
-from ..enumerate.nearby import Kind, flips
+from ..enumerate.nearby import Edit, flips
 from ..membership import accepts_words
 
 _TRIES = 32
@@ -24,7 +24,7 @@ class Example(NamedTuple):
 
     word: Word
     label: bool
-    edit: Kind | None = None
+    edit: Edit | None = None
     origin: Word | None = None
 
 

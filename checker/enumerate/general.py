@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...logics.common import negate
+from ...logics.common import Formula, negate
 from ...logics.deadline import Deadline
 from ...logics.errors import LimitError, UnsupportedError
 from ...logics.sentence import Sentence
@@ -28,15 +28,16 @@ if TYPE_CHECKING:
 _WORDS_PER_PREFIX = 64
 _STEPS_PER_SOLUTION = 4_000_000
 _QUICKLY_UNROLLED = 1e8  # Steps.
+_LAST_EFFORT = 10_000_000  # In Z3's own count of work: about ten seconds.
 
 
-def source(sentence: Sentence, n: int, deadline: Deadline) -> Source:
-    return Source(Space([sentence], n, deadline))
+def source(sentence: Sentence, n: int, deadline: Deadline, patient: bool = True) -> Source:
+    return Source(Space([sentence], n, deadline), patient)
 
 
 class Source:
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(self, space: Space, patient: bool = True) -> None:
+        self._space, self._patient = space, patient
         [self._sentence] = space.sentences
 
     def count(self, accepted: bool = True) -> int:
@@ -110,7 +111,8 @@ class Source:
             work = min(sentence.limits.work, _QUICKLY_UNROLLED)
             sentence = replace(sentence, limits=replace(sentence.limits, work=work))
         formula = ground(sentence, space.n, space.deadline)
-        return settle(formula if accepted else negate(formula), space, seed, quick)
+        goal = formula if accepted else negate(formula)
+        return settle(goal, space, seed, quick) if quick or self._patient else _settle_soon(goal, space, seed)
 
     def _tried(self, accepted: bool) -> Iterator[Codes]:
         return (self._space.among(rows, accepted) for rows in self._space.blocks())
@@ -168,3 +170,19 @@ class Source:
             if kept < 0 or (following := starting(last, kept)) is None:
                 return
             point = following
+
+
+def _settle_soon(goal: Formula, space: Space, seed: int) -> tuple[Encoding, Point] | None:
+    """As `settle`, but each of its two encodings gets one bounded attempt after the quick one."""
+    from ..solver import Undecided
+    from ..unroll.encoding import Encoding
+    from ..unroll.settle import settle
+
+    with suppress(Undecided):
+        return settle(goal, space, seed, quick=True)
+    for arithmetic in (False, True):
+        encoding = Encoding(goal, space, arithmetic, seed=seed)
+        with suppress(Undecided):
+            point = encoding.solve(effort=_LAST_EFFORT)
+            return None if point is None else (encoding, point)
+    raise LimitError("the solver found no word within its fixed amount of work")

@@ -15,9 +15,9 @@ from ...logics.sentence import Sentence
 from ...logics.words.found import Symbol
 from ..membership import accepts_words
 
-Kind: TypeAlias = Literal["substitute", "insert", "delete", "swap"]
+Edit: TypeAlias = Literal["substitute", "insert", "delete", "swap"]
 
-_GROWTH: dict[Kind, int] = {"substitute": 0, "insert": 1, "delete": -1, "swap": 0}
+_GROWTH: dict[Edit, int] = {"substitute": 0, "insert": 1, "delete": -1, "swap": 0}
 _FIRST_ROUND = 2
 _LETTERS_PER_BATCH = 1 << 20
 
@@ -26,7 +26,7 @@ class Neighbour(NamedTuple):
     """The result of an edit at `position`. A swap exchanges that position and the next."""
 
     word: tuple[Symbol, ...]
-    edit: Kind
+    edit: Edit
     position: int
 
 
@@ -39,7 +39,7 @@ def neighbours(
     """
     start, letters = tuple(word), sentence.letters
     n, width = len(start), len(letters)
-    choices: dict[Kind, tuple[int, int]] = {
+    choices: dict[Edit, tuple[int, int]] = {
         "substitute": (n, width),
         "insert": (n + 1, width + sentence.props),
         "delete": (n, 1),
@@ -91,7 +91,7 @@ def flips(
 
 
 def _edited(
-    sentence: Sentence, word: tuple[Symbol, ...], kind: Kind, at: int, option: int
+    sentence: Sentence, word: tuple[Symbol, ...], kind: Edit, at: int, option: int
 ) -> tuple[Symbol, ...] | None:
     """None if nothing changes, or if the same edit one position earlier gives the same word."""
     chosen = sentence.letters[option : option + 1]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -12,7 +13,7 @@ from ...logics.errors import LimitError, whole_number
 from ...logics.sentence import Sentence
 from ...logics.words import found
 from ...models.automata.dfa import Dfa
-from ...models.automata.layers import Layers
+from ...models.automata.layers import Layers, Ways
 from ..decide import fragments
 from ..decide.universe import aligned, symbols
 from ..membership import accepts_words
@@ -22,6 +23,7 @@ from .layered import crasp_layers, ltl_layers
 T = TypeVar("T")
 
 MAX_LENGTH = 1_000_000
+_IMPATIENT_PART = 0.1
 _LARGEST_CHUNK = 4096
 _BYTES_PER_DRAWN_LETTER = 24
 
@@ -42,11 +44,20 @@ class Sample(NamedTuple):
 
 
 class Enumerator:
-    """Keeps the automaton of a sentence from one length to the next. Every word is checked again."""
+    """Keeps the automaton of a sentence from one length to the next. Every word is checked again.
 
-    def __init__(self, sentence: Sentence) -> None:
+    Unless it is `patient`, uniform methods get a part of the work allowed and no second chance, and the
+    solver gives up after a fixed effort, with a `LimitError`. Neither depends on the clock.
+    """
+
+    def __init__(self, sentence: Sentence, patient: bool = True) -> None:
+        self._patient, self._try_uniform = patient, True
         [self.sentence] = aligned([sentence])
+        limits = self.sentence.limits
+        less = replace(limits, work=limits.work * _IMPATIENT_PART)
+        self._bounded = self.sentence if patient else replace(self.sentence, limits=less)
         self._prepared: tuple[Sentence, Dfa | None] | None = None
+        self._ways: Ways = {}
 
     def count(self, n: int, accepted: bool, deadline: Deadline) -> int:
         return self._apply(n, deadline, lambda source: source.count(accepted))[0]
@@ -65,10 +76,16 @@ class Enumerator:
 
     def sample(self, n: int, k: int, rng: random.Random, accepted: bool, deadline: Deadline) -> Sample:
         """k draws, which may repeat; none only if no word has that verdict."""
+        words, uniform = self.unchecked_sample(n, k, rng, accepted, deadline)
+        return Sample(self._checked(words, accepted), uniform)
+
+    def unchecked_sample(
+        self, n: int, k: int, rng: random.Random, accepted: bool, deadline: Deadline
+    ) -> Sample:
+        """For a caller that has the evaluator label the words in any case."""
         size = whole_number(k, "the number of words") * (whole_number(n, "the length") + 4)
         self.sentence.limits.allow_memory(size * _BYTES_PER_DRAWN_LETTER, "drawing so many words")
-        words, uniform = self._apply(n, deadline, lambda source: source.sample(k, rng, accepted))
-        return Sample(self._checked(words, accepted), uniform)
+        return Sample(*self._apply(n, deadline, lambda source: source.sample(k, rng, accepted)))
 
     def _checked(self, words: Sequence[found.Word], accepted: bool) -> Sequence[found.Word]:
         if (accepts_words(self.sentence, words) != accepted).any():
@@ -79,31 +96,31 @@ class Enumerator:
         """The result, and whether a method that draws uniformly gave it."""
         n = whole_number(n, "the length", 0, MAX_LENGTH)
         try:
-            if (source := self._uniform(n, deadline)) is not None:
+            if self._try_uniform and (source := self._uniform(n, deadline)) is not None:
                 return use(source), True
         except OutOfTime:
             raise
         except LimitError:
-            pass
+            self._try_uniform = self._patient
         from . import general
 
-        return use(general.source(self.sentence, n, deadline)), False
+        return use(general.source(self.sentence, n, deadline, self._patient)), False
 
     def _uniform(self, n: int, deadline: Deadline) -> Source | None:
         if self.sentence.numeric_fields or self.sentence.text_fields:
             return None
-        sentence, dfa = self._prepared = self._prepared or _prepare(self.sentence, deadline)
+        sentence, dfa = self._prepared = self._prepared or _prepare(self._bounded, deadline, self._patient)
         if sentence.logic == "foc":
             from . import foc
 
             return foc.source(sentence, n, deadline)
         if dfa is not None:
-            return Layers.unrolled(dfa, n, sentence.limits, deadline)
+            return Layers.unrolled(dfa, n, sentence.limits, deadline, self._ways)
         build = {"crasp": crasp_layers, "ltl": ltl_layers}.get(self.sentence.logic)
-        return None if build is None else build(self.sentence, symbols(sentence), n, deadline)
+        return None if build is None else build(self._bounded, symbols(sentence), n, deadline)
 
 
-def _prepare(sentence: Sentence, deadline: Deadline) -> tuple[Sentence, Dfa | None]:
+def _prepare(sentence: Sentence, deadline: Deadline, patient: bool) -> tuple[Sentence, Dfa | None]:
     """The narrowed sentence, and its automaton if that is of use and within the limits."""
     sentence = fragments.narrow(sentence, deadline)
     try:
@@ -111,4 +128,6 @@ def _prepare(sentence: Sentence, deadline: Deadline) -> tuple[Sentence, Dfa | No
     except OutOfTime:
         raise
     except LimitError:
+        if not patient:
+            raise
         return sentence, None

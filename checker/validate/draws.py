@@ -13,14 +13,16 @@ from ...logics.sentence import Sentence
 from ..enumerate.route import Enumerator
 from .words import Domain, Word
 
-_SECONDS_A_DRAW = 20
 _LENGTHS_TRIED = 20
 _LENGTHS_USED = 5
 _DRAWS_BY_SOLVER = 8
 
 
 class Draws:
-    """Where a sampler passes its limits, it is dropped for all longer words, and `trouble` says so."""
+    """Where a sampler passes its limits, it is dropped for all longer words, and `trouble` says so.
+
+    The limits count work and not time, so a seed gives the same words however busy the machine is.
+    """
 
     def __init__(self, domain: Domain) -> None:
         self._domain = domain
@@ -41,8 +43,8 @@ class Draws:
                 drawn.append(self._draw(source, len(drawn[0][0]), k - len(drawn) * each, accepted, rng))
             words += chain.from_iterable(drawn)
         if self.trouble or not self._uniform:
-            symbols = self._domain.symbols
-            words += [tuple(rng.choices(symbols, k=rng.choice(lengths))) for _ in range(2 * k)]
+            symbols, spell = self._domain.symbols, self._domain.spell
+            words += [spell(rng.choices(symbols, k=rng.choice(lengths))) for _ in range(2 * k)]
         return words
 
     def _draw(self, source: Enumerator, n: int, k: int, accepted: bool, rng: random.Random) -> list[Word]:
@@ -50,7 +52,7 @@ class Draws:
             return []
         wanted = min(k, _DRAWS_BY_SOLVER) if self._domain.series else k
         try:
-            sample = source.sample(n, wanted, rng, accepted, Deadline(_SECONDS_A_DRAW))
+            sample = source.unchecked_sample(n, wanted, rng, accepted, Deadline())
         except (LimitError, UnsupportedError) as error:
             self.trouble = (
                 f"From length {n} on, words could not be drawn by verdict, so they may be out of balance: "
@@ -65,6 +67,10 @@ def _sources(sentence: Sentence, only: Sentence | None) -> list[tuple[Enumerator
     """Within one logic, the restriction joins the formula. Otherwise both are drawn from, and then sifted."""
     if only is not None and only.logic == sentence.logic != "regex":
         sides = (conjoin([side, only.formula]) for side in (sentence.formula, negate(sentence.formula)))
-        return [(Enumerator(replace(sentence, formula=side)), True) for side in sides]
-    source = Enumerator(sentence)
-    return [(source, True), (source, False), *([] if only is None else [(Enumerator(only), True)])]
+        return [(Enumerator(replace(sentence, formula=side), patient=False), True) for side in sides]
+    source = Enumerator(sentence, patient=False)
+    return [
+        (source, True),
+        (source, False),
+        *([] if only is None else [(Enumerator(only, patient=False), True)]),
+    ]

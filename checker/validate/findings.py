@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeAlias
+
+import numpy as np
 
 from ...logics.words import found
+from ...logics.words.batch import Bools
 from .kinds import TITLES, Kind
 from .report import Counterexample, Failure, Report, Tally
 from .words import Domain, Word
 
+Cells: TypeAlias = Counter[tuple[bool, bool]]
+"""How many words have each pair of the formula's verdict and the model's."""
+
 _SHOWN = 5
+_CHANCE = 0.4
 
 
 @dataclass
@@ -35,20 +42,15 @@ class Findings:
     failure: Failure | None = None
     interrupted: bool = False
 
-    def add(
-        self, kinds: Sequence[Kind], words: Sequence[Word], truths: Iterable[Any], verdicts: Iterable[Any]
-    ) -> None:
-        for kind, word, truth, verdict in zip(
-            kinds, words, map(bool, truths), map(bool, verdicts), strict=True
-        ):
-            if truth != verdict:
-                self.wrong[word] = kind, truth
-            self.counts[kind, len(word), truth, verdict] += 1
+    def add(self, kinds: Sequence[Kind], words: Sequence[Word], truths: Bools, verdicts: Bools) -> None:
+        for k in np.flatnonzero(truths != verdicts).tolist():
+            self.wrong[words[k]] = kinds[k], bool(truths[k])
+        self.counts.update(zip(kinds, map(len, words), truths.tolist(), verdicts.tolist(), strict=True))
 
     def is_shortest(self, word: Word) -> bool:
         """Whether every allowed word that is shorter was tested, and the model was right on each."""
         covered = self.domain.lengths.start - 1 if self.exhaustive is None else self.exhaustive
-        return len(word) <= min([covered + 1, *map(len, self.wrong)])
+        return word not in self.unstable and len(word) <= min([covered + 1, *map(len, self.wrong)])
 
     def _origins(self) -> dict[Word, Word]:
         """Each disagreement as small as it was made, smallest first, with the word that it came from."""
@@ -75,29 +77,41 @@ class Findings:
             shown, len(word), accepted, kind, len(origin), shortest, word not in self.unstable
         )
 
+    def _doubt(self, by_kind: Mapping[Kind, Cells]) -> str:
+        """A wrong rule or vocabulary cannot be seen as such, but it spoils even the easiest words."""
+        easy = _tally(by_kind.get("short") or by_kind.get("file") or Counter())
+        if not self.reading or not 0 < easy.accepted < easy.words:
+            return ""
+        error = (easy.false_rejects / easy.accepted + easy.false_accepts / (easy.words - easy.accepted)) / 2
+        where = "short words" if "short" in by_kind else "file"
+        doubt = f"On the {where}, the model is little better than chance, or worse."
+        return f"{doubt} Check that it is fed and read as in training." if error >= _CHANCE else ""
+
     def report(self) -> Report:
-        by_length: dict[int, Tally] = {}
-        by_kind: dict[str, Tally] = {}
-        for (kind, n, truth, verdict), count in sorted(self.counts.items(), key=lambda item: item[0][1]):
-            tally = Tally(
-                count, count * truth, count * (verdict and not truth), count * (truth and not verdict)
-            )
-            by_length[n] = by_length.get(n, Tally()) + tally
-            by_kind[kind] = by_kind.get(kind, Tally()) + tally
+        by_length: defaultdict[int, Cells] = defaultdict(Counter)
+        by_kind: defaultdict[Kind, Cells] = defaultdict(Counter)
+        for (kind, n, truth, verdict), count in self.counts.items():
+            by_length[n][truth, verdict] += count
+            by_kind[kind][truth, verdict] += count
         origins, domain = self._origins(), self.domain
         return Report(
             model=self.model,
             lengths=domain.lengths,
             seed=self.seed,
-            by_length=by_length,
-            by_kind={kind: by_kind[kind] for kind in TITLES if kind in by_kind},
+            by_length={n: _tally(by_length[n]) for n in sorted(by_length)},
+            by_kind={kind: _tally(by_kind[kind]) for kind in TITLES if kind in by_kind},
             counterexamples=tuple(self._example(w, origins[w], self.is_shortest(w)) for w in self.smallest()),
             disagreements=tuple(self._example(w, w) for w in sorted(self.wrong, key=domain.order)),
             shrunk=len(self.shrunk),
             exhaustive_up_to=self.exhaustive,
             failure=self.failure,
             interrupted=self.interrupted,
-            notes=tuple(filter(None, [self.reading, *self.notes])),
+            notes=tuple(filter(None, [self.reading, self._doubt(by_kind), *self.notes])),
             _sentence=domain.sentence,
             _only=domain.only,
         )
+
+
+def _tally(cells: Cells) -> Tally:
+    false_accepts, false_rejects = cells[False, True], cells[True, False]
+    return Tally(cells.total(), cells[True, True] + false_rejects, false_accepts, false_rejects)

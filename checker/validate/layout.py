@@ -63,6 +63,8 @@ def _summary(report: Report) -> Iterator[Block]:
         yield Paragraph(f"{start}: {report.failure.reason}", "bad")
     if report.interrupted:
         yield Paragraph("Interrupted. This is what had been found by then.", "bad")
+    if report.agrees:
+        yield Paragraph("This is a test. It says nothing of the words that were not tried.")
     yield Paragraph(f"Model: {report.model}")
     for title, sentence in (("Formula", report._sentence), ("Only", report._only)):
         if sentence is not None:
@@ -118,6 +120,9 @@ def _counterexamples(report: Report, width: int, explained: int) -> Iterator[Blo
         )
     rows = [["length", "error", "shortest", "found as", "word"], *(_row(report, each) for each in examples)]
     yield Table(rows, ">>>><")
+    if examples[0].shortest and (report.lengths.start or report._only):
+        among = f" of length {report.lengths.start} or more" * bool(report.lengths.start)
+        yield Paragraph(f"Shortest means among the words{among}{' that --only allows' * bool(report._only)}.")
     if not all(example.repeatable for example in examples):
         yield Paragraph(
             "Asked again about an unrepeatable word alone, the model was right. "

@@ -140,7 +140,7 @@ class Report:
             "outcome": self.outcome,
             "agrees": self.agrees,
             "model": self.model,
-            "language": formula(self._sentence),
+            "formula": formula(self._sentence),
             "only": self._only and formula(self._only),
             "alphabet": list(self._sentence.letters),
             "min_length": self.lengths.start,

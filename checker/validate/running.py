@@ -7,6 +7,8 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ...logics.errors import KampError
 from ...logics.words.batch import Bools
 from ...models.foreign.subject import Subject, Unclear, cause
@@ -30,7 +32,7 @@ class Answers(NamedTuple):
 def answer(verdicts: Callable[[Sequence[Any]], Bools], words: Sequence[Any]) -> Answers:
     """What a worker does. A batch that fails is tried again in halves, to find the word."""
     try:
-        return Answers(verdicts([_copy(word) for word in words]).tolist())
+        return Answers(verdicts(words).tolist())
     except Unclear:
         raise
     except (Exception, SystemExit) as error:
@@ -43,11 +45,6 @@ def answer(verdicts: Callable[[Sequence[Any]], Bools], words: Sequence[Any]) -> 
     return Answers(first.verdicts + second.verdicts, second.reason)
 
 
-def _copy(word: Any) -> Any:
-    """A model may change its argument, and the word may be needed again."""
-    return {name: list(cells) for name, cells in word.items()} if isinstance(word, dict) else list(word)
-
-
 @dataclass(frozen=True)
 class Runner:
     """Batches are cut and read in the same way with any executor, so it cannot change a result."""
@@ -57,7 +54,7 @@ class Runner:
     batch_size: int
     executor: Executor | None
 
-    def verdicts(self, words: Sequence[Word]) -> Generator[tuple[Sequence[Word], list[bool]], None, None]:
+    def verdicts(self, words: Sequence[Word]) -> Generator[tuple[Sequence[Word], Bools], None, None]:
         """Batches in order, with the model's verdicts. Those that precede a failure come before it."""
         batches = [words[k : k + self.batch_size] for k in range(0, len(words), self.batch_size)]
         given = (list(map(self.domain.given, batch)) if self.domain.series else batch for batch in batches)
@@ -69,7 +66,7 @@ class Runner:
                 futures += [self.executor.submit(answer, self.subject.verdicts, batch) for batch in given]
                 results = (future.result() for future in futures)
             for batch, (verdicts, reason) in zip(batches, results, strict=True):
-                yield batch[: len(verdicts)], verdicts
+                yield batch[: len(verdicts)], np.array(verdicts, np.bool_)
                 if reason is not None:
                     raise ModelFailed(batch[len(verdicts)], reason)
         except (Unclear, ModelFailed):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from ...logics.errors import LimitError
+from ...logics.progress import Progress
 from ...logics.sentence import Sentence
 from ...logics.words import found
 from ...models.foreign.predictions import Predictions
@@ -20,9 +21,7 @@ from .running import ModelFailed, Runner
 from .shrink import shrink
 from .words import Domain, Word
 
-Progress = Callable[[str, float, float], object]
-
-MAX_LENGTH = 200
+_DEFAULT_MAX_LENGTH = 200
 _SHORT_WORDS_PER_SAMPLE = 24
 _MORE_FOR_PROOF = 8
 _QUESTIONS_PER_SAMPLE = 100
@@ -53,7 +52,7 @@ def check_model(
     assert sentence is not None
     notes = []
     first = max(settings.min_length, subject.shortest)
-    last = max(MAX_LENGTH, first) if settings.max_length is None else settings.max_length
+    last = max(_DEFAULT_MAX_LENGTH, first) if settings.max_length is None else settings.max_length
     if first > settings.min_length:
         notes.append(f"The model takes no word shorter than {first}.")
     if subject.longest is not None and subject.longest < last:
@@ -144,6 +143,7 @@ class _Search:
         kinds = {word: kind for kind, words in made for word in words}
         words, findings = sorted(kinds, key=len), self._findings
         truths, asked = self._domain.accepted(words), 0
+        steps = len(length_bins(self._domain.lengths)) + 1
         with closing(self._runner.verdicts(words)) as answers:
             for batch, verdicts in answers:
                 findings.add(
@@ -151,14 +151,14 @@ class _Search:
                 )
                 asked += len(batch)
                 text = f"{title}; {len(findings.wrong):,} wrong"
-                self._progress(text, done + asked / len(words), len(length_bins(self._domain.lengths)) + 1)
+                self._progress(text, done + asked / len(words), steps)
 
     def _wrong(self, words: Sequence[Word], truth: bool) -> list[Word]:
         self._questions += len(words) + 1
         return [
             word
             for batch, verdicts in self._runner.verdicts(words)
-            for word, verdict in zip(batch, verdicts, strict=True)
+            for word, verdict in zip(batch, verdicts.tolist(), strict=True)
             if verdict != truth
         ]
 

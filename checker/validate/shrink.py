@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations, islice
+from functools import partial
+from itertools import combinations, compress, islice
 from math import ceil, floor
+from typing import Any
 
 from .boundaries import with_cell
 from .words import Domain, Word
@@ -28,11 +30,11 @@ def shrink(domain: Domain, word: Word, wrong: Callable[[Sequence[Word], bool], l
     questions, candidates = _QUESTIONS, _CANDIDATES
     tried = {word}
     moves: list[Callable[[Word], Iterator[Word]]] = [
-        _without_letters,
+        lambda word: map(domain.spell, _without_letters(word)),
         _without_block,
         _without_two_blocks,
         _ends,
-        lambda word: (other for other in _simpler(domain, word) if domain.order(other) < domain.order(word)),
+        partial(_simpler, domain),
     ]
     # No move may spend all that is left, and one that helped is tried again first.
     move = idle = 0
@@ -43,9 +45,7 @@ def shrink(domain: Domain, word: Word, wrong: Callable[[Sequence[Word], bool], l
         while not better and questions > reserve and (some := list(islice(supply, size))):
             tried.update(some)
             allowed = domain.allowed(some)
-            alike = [
-                other for other, yes in zip(allowed, domain.accepted(allowed), strict=True) if yes == verdict
-            ]
+            alike = list(compress(allowed, (domain.accepted(allowed) == verdict).tolist()))
             better = wrong(alike, verdict)
             candidates, questions = candidates - len(some), questions - len(alike)
             size = min(2 * size, _LARGEST_ROUND)
@@ -62,9 +62,9 @@ def _sizes(most: int) -> list[int]:
     return sorted(halves | set(range(1, min(most, _SMALL_BLOCK) + 1)), reverse=True)
 
 
-def _without_letters(word: Word) -> Iterator[Word]:
+def _without_letters(word: Word) -> Iterator[list[Any]]:
     """As many of each letter, from the front or from the back, which keeps differences of counts."""
-    counts = Counter(word)
+    counts: Counter[Any] = Counter(word)
     for size in _sizes(min(counts.values(), default=0)) if len(counts) <= 2 * _SMALL_BLOCK else ():
         for step in (1, -1):
             left, kept = dict.fromkeys(counts, size), []
@@ -72,7 +72,7 @@ def _without_letters(word: Word) -> Iterator[Word]:
                 left[letter] -= 1
                 if left[letter] < 0:
                     kept.append(letter)
-            yield tuple(kept[::step])
+            yield kept[::step]
 
 
 def _without_block(word: Word) -> Iterator[Word]:
@@ -103,17 +103,23 @@ def _ends(word: Word) -> Iterator[Word]:
 
 
 def _simpler(domain: Domain, word: Word) -> Iterator[Word]:
+    rank = domain.order(word)
+    return (other for other in _variants(domain, word) if domain.order(other) < rank)
+
+
+def _variants(domain: Domain, word: Word) -> Iterator[Word]:
     """Of the same length: with a stretch sorted or blanked, one symbol replaced, or a number rounded."""
+    ranks = {symbol: domain.order(domain.spell([symbol]))[1] for symbol in set(word)}
     n = len(word)
     for size in _sizes(n):
         for at in range(0, n - size + 1, max(size // 2, 1)):
             stretch = word[at : at + size]
-            ordered = tuple(sorted(stretch, key=lambda symbol: domain.order((symbol,))))
-            for other in (ordered, (domain.symbols[0],) * size):
+            ordered = domain.spell(sorted(stretch, key=ranks.__getitem__))
+            for other in (ordered, domain.units[0] * size):
                 yield word[:at] + other + word[at + size :]
     for at, symbol in enumerate(word):
         for column, number in enumerate(symbol[: len(domain.numeric)] if domain.numeric else ()):
             for value in (0, 1, -1, int(Fraction(number) / 10), floor(number), ceil(number), number // 2):
                 yield with_cell(word, at, column, value)
         if not domain.numeric:
-            yield from ((*word[:at], other, *word[at + 1 :]) for other in domain.symbols[: 2 * _SMALL_BLOCK])
+            yield from (word[:at] + other + word[at + 1 :] for other in domain.units[: 2 * _SMALL_BLOCK])

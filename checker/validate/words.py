@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import compress, islice, product
@@ -17,11 +17,15 @@ from ...logics.words.batch import Batch, Bools
 from ...logics.words.letters import LetterBatch, TraceBatch
 from ...logics.words.tables import TableBatch
 from ..decide.universe import symbols
-from ..membership import accepts_words
+from ..membership import accepts, accepts_words
 from ..unroll.space import Space
 
-Word: TypeAlias = tuple[Any, ...]
-"""At each position a letter, a set of propositions, or a row of cells in the order of `Domain.columns`."""
+Word: TypeAlias = Any
+"""A tuple with a letter, a set of propositions, or a row in the order of `Domain.columns` at each position.
+
+Where letters are plain characters it is a string, which is far cheaper to cut, join and hash.
+So words are made only from other words, from `Domain.units` and by `Domain.spell`.
+"""
 
 _SMALL_NUMBERS = (0, 1, -1, 2)
 _MOST_SYMBOLS = 4096
@@ -38,9 +42,10 @@ class Domain:
         self.series = any(s.numeric_fields or s.text_fields for s in self.sentences)
         self.numeric = space.fields if self.series else ()
         self._tracks = space.tracks
-        self._spelled = all(
+        self._textual = not (self.series or sentence.props) and all(
             len(letter) == 1 and letter.isalnum() and letter.isascii() for letter in sentence.letters
         )
+        self.spell: Callable[[Iterable[Any]], Word] = "".join if self._textual else tuple
         self.columns = (*self.numeric, *(str(track.name) for track in space.tracks)) if self.series else ()
 
     @cached_property
@@ -53,31 +58,44 @@ class Domain:
             return symbols(self.sentence)
         return [frozenset(), *(frozenset([letter]) for letter in self.sentence.letters)]
 
+    @cached_property
+    def units(self) -> list[Word]:
+        """The symbols, as words of length 1."""
+        return [self.spell([symbol]) for symbol in self.symbols]
+
     @property
     def complete(self) -> bool:
         return not self.series and not (
             self.sentence.props and 2 ** len(self.sentence.letters) > _MOST_SYMBOLS
         )
 
+    @cached_property
+    def _codes(self) -> bytes:
+        letters = "".join(self.sentence.letters).encode()
+        return bytes.maketrans(letters, bytes(range(len(letters))))
+
     def every(self, n: int) -> Iterator[Word]:
-        return product(self.symbols, repeat=n)
+        return map(self.spell, product(self.symbols, repeat=n))
 
     def accepted(self, words: Sequence[Word], sentence: Sentence | None = None) -> Bools:
-        step = 1 + _POSITIONS_AT_ONCE // (1 + max(map(len, words), default=0))
+        step = 1 + _POSITIONS_AT_ONCE // (1 + self.lengths.stop)
         parts = (words[k : k + step] for k in range(0, len(words), step))
-        verdicts = [accepts_words(sentence or self.sentence, self._readable(part)) for part in parts]
-        return np.concatenate([np.zeros(0, np.bool_), *verdicts])
+        verdicts = [self._verdicts(sentence or self.sentence, part) for part in parts]
+        return verdicts[0] if len(verdicts) == 1 else np.concatenate([np.zeros(0, np.bool_), *verdicts])
 
-    def _readable(self, words: Sequence[Word]) -> Iterable[object]:
+    def _verdicts(self, sentence: Sentence, words: Sequence[Word]) -> Bools:
+        if self._textual:
+            codes = np.frombuffer("".join(words).encode().translate(self._codes), np.uint8)
+            lengths = np.fromiter(map(len, words), np.int64, len(words))
+            return accepts(sentence, LetterBatch(codes, self.sentence.letters, lengths))
         if self.series:
-            return list(map(self.given, words))
-        if self.sentence.props:
-            return [TraceBatch(words)]
-        return [LetterBatch.from_texts(list(map("".join, words)), ())] if self._spelled else words
+            return accepts_words(sentence, list(map(self.given, words)))
+        return accepts_words(sentence, [TraceBatch(words)] if sentence.props else words)
 
     def allowed(self, words: Iterable[Word]) -> list[Word]:
         """Each once, in order."""
-        kept = [word for word in dict.fromkeys(words) if len(word) in self.lengths]
+        first, stop = self.lengths.start, self.lengths.stop
+        kept = [word for word in dict.fromkeys(words) if first <= len(word) < stop]
         return kept if self.only is None else list(compress(kept, self.accepted(kept, self.only)))
 
     def order(self, word: Word) -> tuple[int, Any]:
@@ -96,7 +114,7 @@ class Domain:
         """From a sampler, which leaves out the columns that its formula does not read."""
         if not isinstance(word, Mapping):
             if not self.series:
-                return tuple(word)
+                return self.spell(word)
             word = {name: [name in step for step in word] for name in self.sentence.letters}
         n = found.length(word)
         cells = (
@@ -118,7 +136,7 @@ class Domain:
         else:
             holds = {letter: batch.holds(letter) for letter in self.sentence.letters}
             positions = [frozenset(name for name in holds if holds[name][p]) for p in range(batch.size)]
-        return [tuple(positions[at : at + n]) for at, n in zip(batch.starts, batch.lengths, strict=True)]
+        return [self.spell(positions[at : at + n]) for at, n in zip(batch.starts, batch.lengths, strict=True)]
 
     def _cells(self, batch: Batch, name: str) -> list[Any]:
         if name in self.numeric:

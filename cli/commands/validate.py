@@ -71,12 +71,14 @@ def validate(
     # What a model prints must not land in the report.
     with bar("loading the model") as progress, redirect_stdout(sys.stderr):
         report = validation.validate(model, lang, only=restriction, progress=progress, **options)
-    if as_json:
-        say_json(**report.to_json())
-    else:
-        display(report)
-    if page is not None:
-        report.save(page)
+    try:
+        if as_json:
+            say_json(**report.to_json())
+        else:
+            display(report)
+    finally:  # A closed pipe must not cost the page, nor a full disk the printed report.
+        if page is not None:
+            report.save(page)
     if report.failure:
         note(f"error: the run ended early: {report.failure.reason}")
         return Status.ERROR

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,9 @@ from ...logics.limits import Limits
 from ...logics.words.batch import Bools, Ints
 from ...logics.words.found import Symbol
 from .dfa import Dfa
+
+Ways: TypeAlias = dict[bool, list[list[int]]]
+"""For a verdict, item m: in how many ways each state ends with it after m more symbols."""
 
 _STEPS_PER_EDGE = 2000
 
@@ -31,26 +35,42 @@ class Layers:
     ) -> None:
         self.symbols, self.tables, self.accepting = symbols, tables, accepting
         self._limits, self._deadline = limits, deadline
+        self._kept: Ways = {}
         self._task = f"counting the words of length {len(tables)}"
         self._bytes = 40 + len(tables) * max(len(symbols) - 1, 1).bit_length() // 16
         limits.allow_work(sum(table.size for table in tables) * self._bytes, self._task)
 
     @classmethod
-    def unrolled(cls, dfa: Dfa, n: int, limits: Limits, deadline: Deadline) -> Layers:
+    def unrolled(
+        cls, dfa: Dfa, n: int, limits: Limits, deadline: Deadline, kept: Ways | None = None
+    ) -> Layers:
+        """The last layers are the same at every length, so draws at many lengths may share one `kept`."""
         limits.allow_work(n * (dfa.table.size * 40 + _STEPS_PER_EDGE), f"counting the words of length {n}")
-        return cls(dfa.symbols, [dfa.table] * n, dfa.accepting, limits, deadline)
+        layers = cls(dfa.symbols, [dfa.table] * n, dfa.accepting, limits, deadline)
+        layers._kept, layers._flat = {} if kept is None else kept, [dfa.table.ravel().data] * n
+        return layers
 
-    def _ways(self, accepted: bool) -> Iterator[NDArray[Any]]:
-        """From the last layer to the first: in how many ways each state ends with that verdict."""
-        ways = np.array([int(verdict == accepted) for verdict in self.accepting.tolist()], object)
+    @cached_property
+    def _flat(self) -> Sequence[Sequence[int]]:
+        """The tables, row after row, in the form that Python indexes fastest."""
+        distinct = {id(table): table for table in self.tables}
+        flat = {key: table.ravel().data for key, table in distinct.items()}
+        return [flat[id(table)] for table in self.tables]
+
+    def _ends(self, accepted: bool) -> list[int]:
+        return [int(verdict == accepted) for verdict in self.accepting.tolist()]
+
+    def _ways(self, layer: int, known: Sequence[int]) -> Iterator[NDArray[Any]]:
+        """From that layer, where it is known, to the first: in how many ways each state ends as wanted."""
+        ways = np.array(known, object)
         yield ways
-        for table in reversed(self.tables):
+        for table in reversed(self.tables[:layer]):
             self._deadline.check()
             ways = ways[table].sum(axis=1)
             yield ways
 
     def count(self, accepted: bool = True) -> int:
-        for ways in self._ways(accepted):  # noqa: B007 (only the last is kept)
+        for ways in self._ways(len(self.tables), self._ends(accepted)):  # noqa: B007 (only the last is kept)
             pass
         return int(ways[0])
 
@@ -74,17 +94,23 @@ class Layers:
     def sample(self, k: int, rng: random.Random, accepted: bool = True) -> list[list[Symbol]]:
         """k independent uniform draws, or no word if there is none."""
         self._limits.allow_memory(sum(map(len, self.tables)) * self._bytes, self._task)
-        ways = list(self._ways(accepted))[::-1]
-        words = []
-        for _ in range(k if ways[0][0] else 0):
-            self._deadline.check()
-            rank, state, word = rng.randrange(ways[0][0]), 0, []
-            for table, following in zip(self.tables, ways[1:], strict=True):
-                for symbol, to in zip(self.symbols, table[state].tolist(), strict=True):
-                    if rank < following[to]:
-                        word.append(symbol)
-                        state = to
-                        break
-                    rank -= following[to]
-            words.append(word)
-        return words
+        n, ways = len(self.tables), self._kept.get(accepted) or [self._ends(accepted)]
+        if len(ways) <= n:
+            more = self._ways(n + 1 - len(ways), ways[-1])
+            ways = self._kept[accepted] = ways[:-1] + [layer.tolist() for layer in more]
+        ranks = [rng.randrange(ways[n][0]) for _ in range(k if ways[n][0] else 0)]
+        steps = list(zip(self._flat, reversed(ways[:n]), strict=True))
+        words = {rank: self._word(rank, steps) for rank in set(ranks)}
+        return [list(words[rank]) for rank in ranks]
+
+    def _word(self, rank: int, steps: Sequence[tuple[Sequence[int], list[int]]]) -> list[Symbol]:
+        """The word that has `rank` words before it. A step has a flat table, and the ways after it."""
+        self._deadline.check()
+        symbols, width, state, word = self.symbols, len(self.symbols), 0, []
+        for table, following in steps:
+            edge = first = state * width
+            while rank >= (skipped := following[state := table[edge]]):
+                rank -= skipped
+                edge += 1
+            word.append(symbols[edge - first])
+        return word

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib.util
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -17,7 +17,7 @@ from ...logics.errors import FileError, ModelError, UnknownNameError
 from ...logics.words.batch import Bools
 from .modules import is_module
 from .rules import OPTION, Rule
-from .subject import Unclear, cause
+from .subject import Unclear, cause, copied
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,13 @@ class Function:
 
     def __call__(self, words: Sequence[Any]) -> Bools:
         function = self.function()
-        given = [next(iter(w.values())) if isinstance(w, Mapping) and len(w) == 1 else w for w in words]
+        given = [
+            next(iter(w.values())) if isinstance(w, dict) and len(w) == 1 else w for w in map(copied, words)
+        ]
         answers = _plain(function(given)) if self.batched else [function(word) for word in given]
         if not isinstance(answers, list) or len(answers) != len(words):
-            raise Unclear(
-                f"a batched function returns a list with an answer for each word, not {answers!r:.60}"
-            )
+            got = f"{len(answers)} answers" if isinstance(answers, list) else f"{answers!r:.60}"
+            raise Unclear(f"a batched function answers each word, but for {len(words)} it returned {got}")
         answers = list(map(_plain, answers))
         if self.rule is None:
             return np.array(list(map(_truth, answers)), np.bool_)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,7 @@ from ...logics.sentence import Sentence
 from .modules import Facts, module_subject, required
 from .rules import Rule
 from .subject import Subject, cause
-from .tokens import ASK_FOR_VOCABULARY, Markers, Tokens, marker_ids
+from .tokens import ASK_FOR_VOCABULARY, Markers, Tokens, marker_ids, token_id
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
 _TOKENIZERS = ("tokenizer.json", "tokenizer_config.json", "vocab.txt")
@@ -54,9 +54,21 @@ def pretrained_subject(
     facts = Facts(context if context and 0 < context < 10**9 else None, config.vocab_size, labels, True)
     subject = module_subject(source or "", module, sentence, tokens, rule, facts)
     saved, run = (config.architectures or [""])[0], type(module()).__name__
-    if saved in ("", run):
-        return subject
-    return replace(subject, reading=f"{subject.reading} It was saved as {saved}, and is run as {run}.")
+    notes = [f"It was saved as {saved}, and is run as {run}."] * (saved not in ("", run))
+    notes += _clashes(config, {letter: token_id(ids, letter) for letter in sentence.letters}, tokens)
+    return replace(subject, reading=" ".join([subject.reading, *notes]))
+
+
+def _clashes(config: Any, letters: Mapping[str, int], tokens: Tokens) -> Iterator[str]:
+    """Signs of a wrong vocabulary. They are no errors, since training may have ignored the configuration."""
+    for role, used in (("bos", tokens.before), ("eos", tokens.end), ("pad", ())):
+        stated = getattr(config, f"{role}_token_id", None)
+        if not isinstance(stated, int) or not 0 <= stated < config.vocab_size:
+            continue
+        check = f"Check the vocabulary: the configuration's {role} token is #{stated},"
+        yield from (f"{check} which is fed as {letter}." for letter, k in letters.items() if k == stated)
+        if used and stated not in used:
+            yield f"{check} but #{used[0]} is used."
 
 
 @contextmanager

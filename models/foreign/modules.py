@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,8 +13,8 @@ import numpy as np
 
 from ...logics.errors import ModelError, UnsupportedError, UsageError
 from ...logics.sentence import Sentence
-from ...logics.words.batch import Bools
-from .rules import OPTION, RULES, Rule, Scores, numbered
+from ...logics.words.batch import Bools, Ints
+from .rules import NEEDS_EVERY_POSITION, OPTION, RULES, Rule, Scores, numbered
 from .subject import Subject, Unclear
 from .tokens import Tokens, token_id
 
@@ -28,7 +28,7 @@ class Facts:
     context: int | None = None
     size: int | None = None
     labels: Mapping[str, int] = field(default_factory=dict)
-    takes_mask: bool = False
+    hugging_face: bool = False
 
 
 def is_module(value: object) -> bool:
@@ -49,6 +49,8 @@ def module_subject(
             "a network of tokens reads one letter a position. For series or sets, wrap it in a function."
         )
     letters = {letter: token_id(tokens.ids, letter) for letter in sentence.letters}
+    if len(set(letters.values()) | set(tokens.end)) < len(letters) + len(tokens.end):
+        raise UsageError("each letter needs an id of its own, which is not that of --eos. See --vocab.")
     highest = max([*letters.values(), *tokens.before, *tokens.after, *tokens.end])
     if facts.size is not None and highest >= facts.size:
         raise UsageError(f"the id {highest} is too high: the model's ids are 0 to {facts.size - 1}")
@@ -83,25 +85,46 @@ class _Network:
     facts: Facts
 
     def __call__(self, words: Sequence[Sequence[str]]) -> Bools:
-        verdicts = np.zeros(len(words), np.bool_)
-        lengths = np.array(list(map(len, words)))
-        for n in np.unique(lengths).tolist():
-            alike = np.flatnonzero(lengths == n)
-            step = max(1, _SCORES_AT_ONCE // ((n + 2) * max(self.facts.size or 1, 16 * n)))
-            for first in range(0, len(alike), step):
-                some = alike[first : first + step]
-                verdicts[some] = self._verdicts(self.tokens.encode([words[k] for k in some]))
+        import torch
+
+        module, lengths = self.module(), list(map(len, words))
+        order = sorted(range(len(words)), key=lengths.__getitem__)
+        tables = list(self._parts(self.tokens.tables([words[k] for k in order])))
+        device = next(module.parameters(), torch.empty(0)).device
+        # A tensor made in inference mode cannot be trained through, and a user's module may keep one.
+        with torch.inference_mode() if self.facts.hugging_face else torch.no_grad():
+            read = [self._read(table, self._forward(module, table, device)) for table in tables]
+        verdicts = np.empty(len(words), np.bool_)
+        verdicts[order] = self._judged(read)
         return verdicts
 
-    def _verdicts(self, ids: Any) -> Bools:
-        scores = self._forward(ids)
-        if scores.ndim == 3 and self.rule.kind == "next":
-            first = len(self.tokens.before)
-            following = np.column_stack([ids[:, first:], np.full(len(ids), self.tokens.end[0])])
-            return self.rule.all_legal(scores[:, first - 1 :], following)
+    def _parts(self, tables: Iterable[Ints]) -> Iterator[Ints]:
+        for table in tables:
+            width = table.shape[1]
+            step = max(1, _SCORES_AT_ONCE // (width * max(self.facts.size or 1, 16 * width)))
+            yield from (table[first : first + step] for first in range(0, len(table), step))
+
+    def _read(self, table: Ints, scores: Scores) -> Scores:
+        """The scores that count. If they are those of tokens, they keep an axis of one position."""
+        if self.rule.kind != "next":
+            return scores[:, -1:].copy() if scores.ndim == 3 else scores.reshape(len(table), -1)
+        if scores.ndim != 3:
+            raise Unclear(NEEDS_EVERY_POSITION)
+        first = len(self.tokens.before)
+        return self.rule.least_legal(scores[:, first - 1 :], table[:, first:])
+
+    def _judged(self, parts: Sequence[Scores]) -> Bools:
+        if len({part.shape[1:] for part in parts}) > 1:
+            raise Unclear(
+                "the number of the model's outputs changes with the length, so they are no classes. "
+                "Wrap it in a function that picks the one to read."
+            )
+        scores = np.concatenate(parts)
+        if self.rule.kind == "next":
+            return self.rule.all_legal(scores)
         if scores.ndim == 3:
-            return self.rule.verdicts(scores[:, -1], partial(self._token, scores.shape[2]))
-        return self.rule.verdicts(scores.reshape(len(ids), -1), self._class)
+            return self.rule.verdicts(scores[:, 0], partial(self._token, scores.shape[2]))
+        return self.rule.verdicts(scores, self._class)
 
     def _token(self, width: int, name: str) -> int:
         if name in self.tokens.ids and width <= max(
@@ -119,17 +142,17 @@ class _Network:
             )
         return numbered(name)
 
-    def _forward(self, ids: Any) -> Scores:
+    def _forward(self, module: Any, table: Ints, device: Any) -> Scores:
         import torch
 
-        module = self.module()
-        given = torch.from_numpy(ids).to(next(module.parameters(), torch.empty(0)).device)
-        with torch.inference_mode():
-            output = (
-                module(given, attention_mask=torch.ones_like(given))
-                if self.facts.takes_mask
-                else module(given)
+        ids = table[:, : table.shape[1] - len(self.tokens.end)].copy()  # The module may write to it.
+        given = torch.as_tensor(ids, device=device)
+        if self.facts.hugging_face:
+            output = module(
+                given, attention_mask=torch.as_tensor(np.ones(ids.shape, np.int64), device=device)
             )
+        else:
+            output = module(given)
         output = getattr(output, "logits", output)
         scores = output[0] if isinstance(output, tuple | list) else output
         if not isinstance(scores, torch.Tensor):
@@ -140,7 +163,9 @@ class _Network:
                 f"for ids of shape {ids.shape} the model returned the shape {shape}. Expected (words,), "
                 "(words, classes) or (words, positions, tokens). Otherwise wrap it in a function."
             )
-        array: Scores = (scores if scores.dtype == torch.float64 else scores.float()).detach().cpu().numpy()
+        if scores.requires_grad or not scores.is_cpu or scores.dtype not in (torch.float32, torch.float64):
+            scores = scores.detach().cpu().double()
+        array: Scores = scores.numpy()
         return array
 
 

@@ -18,6 +18,7 @@ Scores: TypeAlias = NDArray[np.floating[Any]]
 
 OPTION = "--accept (accept= in Python)"
 RULES = "logit, logit:NAME, probability, probability:NAME, argmax:YES,NO, next or next:P"
+NEEDS_EVERY_POSITION = "the rule 'next' needs a model that gives logits for the tokens at every position"
 _FORM = re.compile(r"(logit|probability)(?::(.+))?|argmax:(.+?),(.+)|next(?::(0?\.\d+|[1-9]e-\d\d?))?")
 
 
@@ -55,7 +56,7 @@ class Rule:
         """From one row of scores for each word. `column` finds a name, which is otherwise a number."""
         width = scores.shape[1]
         if self.kind == "next":
-            raise Unclear("the rule 'next' needs a model that gives logits for the tokens at every position")
+            raise Unclear(NEEDS_EVERY_POSITION)
         if not self.names and width != 1:
             raise Unclear(
                 f"the model gives {width} numbers for a word, and the rule {self.kind!r} reads one. "
@@ -72,17 +73,24 @@ class Rule:
         bar = read[:, 1] if self.kind == "argmax" else 0.5 * (self.kind == "probability")
         return read[:, 0] > bar
 
-    def all_legal(self, logits: Scores, following: NDArray[np.int64]) -> Bools:
-        """For "next". `following[w, p]` is the token that must be legal given `logits[w, p]`."""
-        if following.max() >= logits.shape[2]:
-            raise Unclear(f"the rule 'next' reads token #{following.max()}, for which there is no logit")
-        read = _numbers(np.take_along_axis(logits, following[..., None], 2)[..., 0])
-        if self.threshold is None:
-            return np.asarray((read > 0).all(axis=1))
-        top = _numbers(logits.max(axis=2))
-        with np.errstate(invalid="ignore"):
-            chances = np.exp(read - top) / np.exp(logits - top[..., None]).sum(axis=2)
-        return np.asarray((_numbers(chances) > self.threshold).all(axis=1))
+    def all_legal(self, least: Scores) -> Bools:
+        """For "next", from what `least_legal` gives."""
+        return _numbers(least) > (self.threshold or 0)
+
+    def least_legal(self, logits: Scores, following: NDArray[np.int64]) -> Scores:
+        """For each word w, the lowest score that any `logits[w, p]` gives to `following[w, p]`."""
+        words, positions = following.shape
+        try:
+            read = logits[np.arange(words)[:, None], np.arange(positions), following]
+        except IndexError:
+            raise Unclear(
+                f"the rule 'next' reads token #{following.max()}, for which there is no logit"
+            ) from None
+        if self.threshold is not None:
+            top = logits.max(axis=2)
+            with np.errstate(invalid="ignore"):
+                read = np.exp(read - top) / np.exp(logits - top[..., None]).sum(axis=2)
+        return np.asarray(read.min(axis=1))
 
 
 def numbered(name: str) -> int:

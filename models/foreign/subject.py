@@ -24,7 +24,7 @@ class Unclear(UsageError):
 
 @dataclass(frozen=True)
 class Subject:
-    """`verdicts` takes a list of words, each a list of tokens or of sets, or a dict of columns.
+    """`verdicts` takes a list of words, each a sequence of tokens or of sets, or a dict of columns.
 
     It pickles if the user's model does. `reading` says how a verdict comes about, and `reach` why
     no word may be longer than `longest`.
@@ -70,6 +70,11 @@ class Loaded(Generic[T]):
 @lru_cache(maxsize=2)
 def _arrived(load: Callable[..., T], arguments: tuple[object, ...], token: str) -> Loaded[T]:
     return Loaded(load, arguments, token)
+
+
+def copied(word: Any) -> Any:
+    """With lists, for someone else's code. That may change its argument, and the word may be needed again."""
+    return {name: list(cells) for name, cells in word.items()} if isinstance(word, dict) else list(word)
 
 
 def cause(error: BaseException) -> str:

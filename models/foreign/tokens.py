@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
 from typing import TypeAlias
 
 import numpy as np
@@ -44,18 +44,23 @@ class Tokens:
     after: tuple[int, ...]
     end: tuple[int, ...]
 
-    def encode(self, words: Sequence[Sequence[str]]) -> NDArray[np.int64]:
-        """Words of one length, so that nothing is padded."""
-        count, n = len(words), len(words[0])
-        text = "".join(map("".join, words))
-        if len(text) == count * n and text.isascii():  # One character a letter, which is much faster.
-            letters = self._by_character[np.frombuffer(text.encode(), np.uint8)]
+    def tables(self, words: Sequence[Sequence[str]]) -> Iterator[NDArray[np.int64]]:
+        """For each run of words of one length, their rows of ids with `end` last. Nothing is padded."""
+        text = "".join([word if isinstance(word, str) else "".join(word) for word in words])
+        size = sum(map(len, words))
+        if len(text) == size and text.isascii():  # One character a letter, which is much faster.
+            letters = self._by_character.take(np.frombuffer(text.encode(), np.uint8))
         else:
-            letters = np.fromiter(map(self.ids.__getitem__, chain.from_iterable(words)), np.int64, count * n)
-        ids = np.empty((count, len(self.before) + n + len(self.after)), np.int64)
-        ids[:] = (*self.before, *[0] * n, *self.after)
-        ids[:, len(self.before) : len(self.before) + n] = letters.reshape(count, n)
-        return ids
+            letters = np.fromiter(map(self.ids.__getitem__, chain.from_iterable(words)), np.int64, size)
+        first, last = len(self.before), self.after + self.end
+        for n, run in groupby(map(len, words)):
+            table = np.empty((count := len(list(run)), first + n + len(last)), np.int64)
+            table[:, :first], table[:, first + n :] = self.before, last
+            table[:, first : first + n], letters = (
+                letters[: count * n].reshape(count, n),
+                letters[count * n :],
+            )
+            yield table
 
     @cached_property
     def _by_character(self) -> NDArray[np.int64]:

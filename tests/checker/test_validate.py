@@ -5,14 +5,17 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from html.parser import HTMLParser
-from itertools import groupby, pairwise
+from itertools import count, groupby, pairwise
+from random import Random
 
 import pytest
 
 import kamp
 from kamp.checker import plain
+from kamp.checker.enumerate.route import Enumerator
 from kamp.checker.validate.kinds import length_bins
 from kamp.language import sentence_of
+from kamp.logics.deadline import Deadline
 from kamp.logics.words.reading import read_word
 
 MAJORITY = kamp.define("#1 > #0")
@@ -225,3 +228,36 @@ def test_bins_cover_the_lengths_once():
             bins = length_bins(range(first, stop))
             assert [n for some in bins for n in some] == list(range(first, stop)) and all(bins)
             assert len(bins) <= 11
+
+
+def test_shortest_is_claimed_only_among_the_words_allowed_and_only_if_repeatable():
+    report = run(lambda word: False, min_length=3, only="#1 != #0")
+    assert report.counterexamples[0].shortest
+    assert "among the words of length 3 or more that --only allows" in " ".join(repr(report).split())
+    flaky = run(lambda ws: [majority(w) != (len(ws) == 8) for w in ws], max_length=3, batched=True, shrink=0)
+    assert not any(example.shortest for example in flaky.counterexamples)
+
+
+def test_the_clock_has_no_part_in_a_report(monkeypatch):
+    def report():
+        return run(lambda word: word == word[::-1], "catalog:palindromes", 24, samples=4, min_length=23)
+
+    expected = report().to_json()
+    monkeypatch.setattr("time.monotonic", count(step=1000).__next__)
+    assert report().to_json() == expected
+
+
+def test_a_solver_that_spends_its_effort_is_dropped_with_a_note(monkeypatch):
+    monkeypatch.setattr("kamp.checker.unroll.settle.EFFORT", 1)
+    monkeypatch.setattr("kamp.checker.enumerate.general._LAST_EFFORT", 1)
+    report = run(lambda x: False, "catalog:double", 30, min_length=29, samples=4)
+    assert "fixed amount of work" in report.notes[-1] and report.total.words and not report.failure
+
+
+def test_draws_at_one_length_do_not_depend_on_those_made_before():
+    def draw(source, n):
+        return source.sample(n, 5, Random(n), n % 3 > 0, Deadline()).words
+
+    shared = Enumerator(sentence_of(PAIRS))
+    for n in (8, 0, 20, 4, 21, 3, 9, 22):
+        assert draw(shared, n) == draw(Enumerator(sentence_of(PAIRS)), n)

@@ -2,7 +2,9 @@
 
 import itertools
 import json
+import runpy
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -254,3 +256,51 @@ def test_a_sweep_on_a_dask_cluster(tmp_path):
     assert single.to_json() == reports[0].to_json()
     assert [r.outcome for r in reports] == ["disagreement", "disagreement", "inconclusive", "no disagreement"]
     assert "no file" in reports[2].failure.reason
+
+
+def test_signs_of_a_wrong_vocabulary_or_rule_are_named(folder):
+    shifted = repr(run(folder, **CAUSAL | {"vocab": "BOS,SEP,0,1,EOS"}).notes)
+    assert "bos token is #2, which is fed as 0" in shifted and "but #0 is used" in shifted
+    assert "Check the vocabulary" not in repr(run(folder, **CAUSAL).notes)
+    with pytest.raises(kamp.UsageError, match="an id of its own"):
+        run(folder, **CAUSAL | {"vocab": "0=1,1=1,BOS=2,SEP=3"})
+
+    def chance(word):
+        return 0.9 if word in MAJORITY else 0.1
+
+    assert "chance" in repr(run(chance, accept="logit").notes)
+    assert "chance" not in repr(run(chance, accept="probability").notes)
+
+
+def test_outputs_for_each_position_are_not_read_as_classes():
+    module = Counting([1.0, -1.0, 0.0])
+    module.forward = lambda ids: module.votes[ids].cumsum(1)
+    with pytest.raises(kamp.UsageError, match="changes with the length"):
+        run(module, max_length=40, vocab="1,0,BOS", bos="BOS", accept="logit:#0")
+
+
+class Caching(torch.nn.Module):
+    """It keeps a tensor from its first call, as many keep a mask, and it writes to its argument."""
+
+    def __init__(self):
+        super().__init__()
+        self.scores, self.scale = torch.nn.Parameter(torch.tensor([[-1.0, 1, 0, 0, 1]] * 5)), None
+
+    def forward(self, ids):
+        self.scale = torch.ones(5) if self.scale is None else self.scale
+        return self.scores[ids.zero_()] * self.scale
+
+
+def test_a_module_can_be_trained_afterwards_and_may_change_its_input():
+    module = Caching()
+    assert run(module, "catalog:tomita1", vocab=VOCAB, bos="BOS", eos="EOS", accept="next").agrees
+    module(torch.tensor([[2, 1]])).sum().backward()
+    assert module.scores.grad.sum() == 10
+
+
+def test_the_example_finds_a_real_error_of_its_model(capsys):
+    script = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "cross_validate.py"))
+    report, word = script["report"], script["report"].counterexample
+    logit = script["model"](torch.tensor([[2, *map("ab".index, word)]]))
+    assert (logit.item() > 0) != (word.count("a") > word.count("b"))
+    assert report.by_length[8].agreement > 0.95 and "Disagreement on" in capsys.readouterr().out
