@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import signal
 from collections.abc import Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
-from multiprocessing import get_context
 from typing import Any, overload
 
 from . import subjects
 from .checker.decide.universe import aligned
 from .checker.enumerate.route import MAX_LENGTH
+from .checker.validate.processes import Processes
 from .checker.validate.report import Failure, Report
 from .checker.validate.search import Settings, check_model, check_predictions
 from .language import Language, sentence_of
@@ -95,7 +94,7 @@ def validate(
         if whole_number(jobs, "jobs", 1, _MOST_JOBS) > 1:
             executor = _pool(model if isinstance(model, list | tuple) else [model], jobs)
             # A thread cannot be stopped, and after Ctrl-C the reports should not wait for it.
-            stack.callback(executor.shutdown, isinstance(executor, ProcessPoolExecutor), cancel_futures=True)
+            stack.callback(executor.shutdown, isinstance(executor, Processes), cancel_futures=True)
         if isinstance(model, list | tuple):
             return _sweep(task, model, executor, progress or silent)
         return task.run(model, executor, progress or silent)
@@ -106,8 +105,7 @@ def _pool(models: Sequence[object], jobs: int) -> Executor:
     paths = list(map(subjects.path_of, models))
     if any(path is None or subjects.is_pretrained(path) for path in paths):
         return ThreadPoolExecutor(jobs)
-    # On Ctrl-C a worker ends at once, and without a traceback.
-    return ProcessPoolExecutor(jobs, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_DFL))
+    return Processes(jobs)
 
 
 @dataclass(frozen=True)
