@@ -148,7 +148,11 @@ def _checked(rows: np.ndarray, inputs: int) -> Bools:
     if (faulty := ~ones & (rows != 0)).any():
         row, k = np.argwhere(faulty)[0]
         bit = rows.item(row, k)
-        shown = "a larger number" if isinstance(bit, int | Fraction) and abs(bit) > 10**40 else f"{bit!r:.40}"
+        shown = (
+            "a long number"
+            if isinstance(bit, int | Fraction) and abs(bit.numerator) > 10**40
+            else f"{bit!r:.40}"
+        )
         raise WordError(f"input bit {k} must be 0 or 1, not {shown}")
     if rows.shape[1] != inputs:
         raise WordError(f"this circuit has {inputs} input bit{'s' * (inputs != 1)}, not {rows.shape[1]}")

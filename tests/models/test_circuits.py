@@ -141,7 +141,7 @@ def test_bad_inputs_are_refused(bits):
 
 
 def test_odd_inputs_are_refused():
-    with pytest.raises(WordError, match="a larger number"):
+    with pytest.raises(WordError, match="a long number"):
         Circuit.parse("X").evaluate([10**5000])
     with pytest.raises(WordError, match="a list of inputs"):
         Circuit.parse("X").evaluate_many(np.array(1))

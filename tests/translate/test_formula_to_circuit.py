@@ -168,7 +168,7 @@ def test_bad_arguments_are_refused(text, n, bits):
         ("fom: forall i j k l. Q_a(i + j) | Q_b(k + l)", 100, None),
         ("crasp: #[#a > #b] > 3", 50_000, None),
         ("G(x[1] > x)", 100, 4096),
-        ("fom: bit(#a, 1)", 5000, None),
+        ("fom: bit(#a, 1) & #b > 0", 5000, None),
         ("fom: exists j. Q_a(#[i. Q_b(i) & i < j])", 300, None),
         ("fom: exists j k. #[i. Q_b(i) & i < j] = k & Q_a(k)", 500, None),
         ("regex: (aa)*b*", 10**6, None),
