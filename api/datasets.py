@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
+from importlib.metadata import version
 from typing import Any
 
-from . import __version__
 from .checker.datasets import files
 from .checker.datasets.build import build
 from .checker.datasets.plan import BIN_WIDTH, HARD, Plan, default_splits, read_splits
@@ -52,7 +52,7 @@ def dataset(
     manifest: dict[str, Any] = {
         "format": files.FORMAT,
         "version": 1,
-        "kamp": __version__,
+        "kamp": version("kamp"),
         "formula": str(Language(sentence)),
         "seed": plan.seed,
         "bin_width": plan.bin_width,
