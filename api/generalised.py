@@ -13,9 +13,8 @@ from .logics.limits import Limits
 from .logics.sentence import Sentence
 from .logics.words.batch import Batch, Bools
 from .models.circuits.circuit import Circuit
-from .models.generalised import END, Generalised, GeneralLayer, Score
-from .models.recogniser import Recogniser, reader
-from .models.spelling import spelled
+from .models.papers.generalised import END, Generalised, GeneralLayer, Score
+from .models.recogniser import Recogniser, reader, spelled
 from .translate import generalised_to_circuit, generalised_to_normal_form
 
 

@@ -10,13 +10,13 @@ from .language import Language, sentence_of
 from .logics.errors import UsageError, whole_number
 from .logics.limits import Limits
 from .models.circuits.circuit import Circuit
-from .models.number_sizes import NumberSizes, measure
-from .models.prime_encoding import WholeWordTransformer
+from .models.papers.number_sizes import NumberSizes, measure
+from .models.papers.whole_word import WholeWordTransformer
 from .models.transformer.forward import Run
 from .symbolic_automaton import SymbolicAutomaton
 from .transformer import Transformer, network_of
-from .translate import circuit_evaluator
-from .translate.advice import Prompted
+from .translate.prompts import circuit_evaluator
+from .translate.prompts.advice import Prompted
 
 __all__ = [
     "CircuitEvaluator",

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..logics.common import compare, conjoin, linear
+from ..logics.errors import WordError
 from ..logics.sentence import Sentence
 from ..logics.temporal import Field, Letter
-from ..logics.words.batch import Batch, Bools
+from ..logics.words.batch import Batch, Bools, Ints
 from ..logics.words.reading import read_word, read_words
 
 
@@ -41,3 +42,25 @@ def reader(letters: Sequence[str], props: bool = False, fields: Sequence[str] = 
         columns = [compare(linear(*map(Field, fields)), ">", 0), *map(Letter, letters)]
         return Sentence("ltltl", conjoin(columns), tuple(letters), True)
     return Sentence("ltl", conjoin(map(Letter, letters)), tuple(letters), props)
+
+
+def letter_numbers(batch: Batch, letters: Sequence[str], recogniser: str) -> Ints:
+    """For each position of the batch, which of the letters stands there."""
+    numbers, holding = np.zeros((2, batch.size), np.int64)
+    for k, letter in enumerate(letters):
+        holds = batch.holds(letter)
+        numbers[holds] = k
+        holding += holds
+    if (faulty := holding != 1).any():
+        raise WordError(
+            f"position {batch.index[faulty.argmax()]}: this {recogniser} reads exactly one letter "
+            f"a position, out of {', '.join(letters[:30])}"
+        )
+    return np.asarray(numbers)
+
+
+def spelled(batch: Batch, letters: Sequence[str]) -> list[list[int]]:
+    """Each word as the numbers of its letters."""
+    numbers = letter_numbers(batch, letters, "model").tolist()
+    places = zip(batch.starts.tolist(), batch.lengths.tolist(), strict=True)
+    return [numbers[start : start + n] for start, n in places]

@@ -15,7 +15,7 @@ from ..logics.graph import postorder
 from ..logics.printing import abbreviate
 from ..logics.sentence import TITLES, Logic, Sentence
 from ..models.transformer.network import Network
-from .targets import Target
+from .weights.targets import Target
 
 _CONSTRUCTIONS: dict[Logic, tuple[str, tuple[Target, ...]]] = {
     "ltl": ("ltl_to_transformer", ("uhat", "masked-uhat", "ahat", "softmax")),

@@ -8,7 +8,7 @@ from ..logics.first_order import Count
 from ..logics.graph import Node, Recursion, run
 from ..logics.sentence import Sentence
 from .foc_to_fom import without_fractions
-from .places import Reading, other_variable
+from .formulas.places import Reading, other_variable
 
 _END = linear(Length(), -1)
 

@@ -18,12 +18,12 @@ from ..logics.temporal import Letter
 from ..models.transformer.encoding import Holds
 from ..models.transformer.inputs import Inputs
 from ..models.transformer.network import Network
-from .targets import Target
 from .weights.builder import Builder
 from .weights.gadgets import connective, relu
 from .weights.rounding import power_of_two
 from .weights.shares import Rails, Shares
 from .weights.signal import Signal
+from .weights.targets import Target
 
 
 def translate(sentence: Sentence, target: Target, max_length: int | None) -> Network:

@@ -11,7 +11,7 @@ from ..logics.progress import Progress, silent
 from ..logics.sentence import Sentence
 from ..models.transformer.network import Network
 from ..models.transformer.trials import sample, verdicts
-from .readable import is_unique_hard, needs_quantising, require_finite
+from .extraction.requirements import is_unique_hard, needs_quantising, require_finite
 
 _CHECKED_WORDS, _CHECKED_LENGTH = 300, 32
 

@@ -24,15 +24,15 @@ from ..logics.sentence import Sentence
 from ..logics.temporal import Letter
 from ..models.transformer.network import Layer, Network
 from ..models.transformer.ratios import Array
-from .readable import refusal
-from .symbolic.cover import simplified, time_to_simplify
-from .symbolic.diagram import Branch, Diagram, Leaf, Writer, both, inequality, paths, sides, writer
-from .symbolic.empty_word import with_empty_word
-from .symbolic.intervals import Interval, IntervalRules
-from .symbolic.regions import Region, Test, Vector, dot
-from .symbolic.search import ADVICE, MAX_COUNTS, search
-from .symbolic.stage import Stage
-from .symbolic.tokens import Tokens, rules_of, tokens_of
+from .counts.cover import simplified, time_to_simplify
+from .counts.diagram import Branch, Diagram, Leaf, Writer, both, inequality, paths, sides, writer
+from .counts.empty_word import with_empty_word
+from .counts.intervals import Interval, IntervalRules
+from .counts.regions import Region, Test, Vector, dot
+from .counts.search import ADVICE, MAX_COUNTS, search
+from .counts.stage import Stage
+from .counts.tokens import Tokens, rules_of, tokens_of
+from .extraction.requirements import refusal
 
 MAX_STATES = 2000
 MAX_TERMS = 500_000

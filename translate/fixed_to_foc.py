@@ -1,7 +1,7 @@
 """Fixed-point encoder without masks → FOC[+;MOD] (thesis Theorem 5.20).
 
 Positions with the same letter and residue have the same activations in every layer, so the verdict at a
-marker is a function of how many positions each such class has. `symbolic` finds that function.
+marker is a function of how many positions each such class has. The folder `counts` finds that function.
 """
 
 from __future__ import annotations
@@ -17,14 +17,14 @@ from ..logics.first_order import Count, Index, LetterAt, Mod
 from ..logics.progress import Progress, silent
 from ..logics.sentence import Sentence
 from ..models.transformer.network import Network
-from .readable import refusal
-from .symbolic.cover import simplified, time_to_simplify
-from .symbolic.diagram import inequality, writer
-from .symbolic.empty_word import with_empty_word
-from .symbolic.regions import Region, Test
-from .symbolic.search import MAX_COUNTS, search
-from .symbolic.stage import Stage
-from .symbolic.tokens import Tokens, rules_of, tokens_of
+from .counts.cover import simplified, time_to_simplify
+from .counts.diagram import inequality, writer
+from .counts.empty_word import with_empty_word
+from .counts.regions import Region, Test
+from .counts.search import MAX_COUNTS, search
+from .counts.stage import Stage
+from .counts.tokens import Tokens, rules_of, tokens_of
+from .extraction.requirements import refusal
 
 _P = Index("p")
 

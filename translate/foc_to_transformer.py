@@ -19,11 +19,11 @@ from ..logics.sentence import Sentence
 from ..models.transformer.encoding import Holds
 from ..models.transformer.inputs import Inputs
 from ..models.transformer.network import Network
-from .targets import Target
 from .weights.builder import Builder
 from .weights.gadgets import connective
 from .weights.shares import Rails, Shares
 from .weights.signal import Signal
+from .weights.targets import Target
 
 
 def translate(sentence: Sentence, target: Target, max_length: int | None) -> Network:

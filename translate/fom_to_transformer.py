@@ -25,14 +25,14 @@ from ..models.transformer.encoding import MAX_EXPONENT
 from ..models.transformer.inputs import Inputs
 from ..models.transformer.network import Network, NumberType
 from . import foc_to_transformer
-from .fom_cases import narrowest, width
-from .targets import Target
+from .formulas.narrowing import narrowest, width
 from .weights.builder import Builder
 from .weights.cells import Cells
 from .weights.gadgets import HALF, all_of, connective
 from .weights.integers import Integers
 from .weights.rounding import covering_first
 from .weights.signal import Signal, total
+from .weights.targets import Target
 
 _MAX_NAMED = 200
 """Finding a subformula in the core formula takes a pass over it, so only this many get their names."""

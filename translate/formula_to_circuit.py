@@ -26,7 +26,7 @@ from ..models.circuits.builder import ONE, ZERO, Builder, Wire, negation
 from ..models.circuits.circuit import Circuit
 from ..models.circuits.encoding import Encoding, Text
 from ..models.recogniser import reader
-from .circuit_estimate import allow_circuit
+from .formulas.circuit_size import allow_circuit
 
 
 def translate(sentence: Sentence, n: int, bits: int | None = None) -> Circuit:

@@ -12,7 +12,7 @@ from ..logics.errors import ModelError, whole_number
 from ..models.circuits.builder import ONE
 from ..models.circuits.circuit import Circuit
 from ..models.circuits.encoding import Encoding
-from ..models.generalised import END, Activation, Generalised
+from ..models.papers.generalised import END, Activation, Generalised
 from ..models.recogniser import reader
 from .tabulate.selection import by_query, winners
 from .tabulate.tables import Options, Table, gathered

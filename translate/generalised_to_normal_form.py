@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from ..logics.errors import ModelError
-from ..models.generalised import STEPS_PER_CALL, Activation, Generalised, GeneralLayer
+from ..models.papers.generalised import STEPS_PER_CALL, Activation, Generalised, GeneralLayer
 from .tabulate.tables import tupled
 
 _LENGTHS_REMEMBERED = 64

@@ -10,7 +10,7 @@ from ..logics.common import TRUE, Formula, Linear, compare, conjoin, disjoin, li
 from ..logics.first_order import LetterAt
 from ..logics.graph import Recursion, run
 from ..logics.sentence import Sentence
-from .places import Reading, every, other_variable, some
+from .formulas.places import Reading, every, other_variable, some
 
 _START = linear(0)
 

@@ -17,7 +17,6 @@ from ..logics.sentence import Sentence
 from ..models.transformer.encoding import Holds
 from ..models.transformer.inputs import Inputs
 from ..models.transformer.network import Network
-from .targets import Target
 from .weights import series
 from .weights.builder import Builder
 from .weights.gadgets import any_of, connective
@@ -25,6 +24,7 @@ from .weights.indexed_moves import IndexedMoves, SoftMoves
 from .weights.masked_moves import MaskedMoves
 from .weights.moves import ALWAYS, Moves, Way
 from .weights.signal import Signal
+from .weights.targets import Target
 
 MAX_MASKED_STEPS = 1000
 """How far one operator or constraint may look with masks alone, where each step takes a layer."""

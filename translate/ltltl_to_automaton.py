@@ -37,7 +37,8 @@ def translate(sentence: Sentence, deadline: Deadline) -> Nfa:
     atoms: dict[Formula, str] = {}
     formula = rewrite(sentence.formula, partial(_abstracted, atoms), subformulas)
     fields, flags = sentence.numeric_fields, sentence.letters
-    kinds = sorted(islice(Rows(fields, flags, deadline).kinds(list(atoms)), MAX_KINDS + 1))
+    rows = Rows(fields, flags, deadline, sentence.limits)
+    kinds = sorted(islice(rows.kinds(list(atoms)), MAX_KINDS + 1))
     if len(kinds) > MAX_KINDS:
         raise LimitError(f"the constraints tell over {MAX_KINDS:,} kinds of row apart, which is the limit")
     symbols = [frozenset(compress(atoms.values(), kind)) for kind in kinds]

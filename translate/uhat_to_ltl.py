@@ -16,14 +16,14 @@ from ..logics.progress import Progress, silent
 from ..logics.sentence import Sentence
 from ..models.transformer.network import Attention, FeedForward, Head, Network
 from ..models.transformer.trials import verdicts
-from .readable import used_features
-from .unique.attention import Heads, Request
-from .unique.entries import Entries
-from .unique.facts import DDMemoryError, Fact, Facts
-from .unique.markers import without_markers
-from .unique.numbers import ExactTables, FixedTables
-from .unique.tables import Table, Tables
-from .unique.wording import reworded, with_verdict
+from .extraction.requirements import used_features
+from .uhat.attention import Heads, Request
+from .uhat.entries import Entries
+from .uhat.facts import DDMemoryError, Fact, Facts
+from .uhat.markers import without_markers
+from .uhat.numbers import ExactTables, FixedTables
+from .uhat.tables import Table, Tables
+from .uhat.wording import reworded, with_verdict
 
 
 def extract(network: Network, deadline: Deadline, progress: Progress = silent) -> Sentence:

@@ -8,20 +8,21 @@ from typing import Any
 
 from ..checker.decide import route, universe
 from ..checker.decide.answer import Answer
-from ..checker.decide.ask import EQUIVALENT, name, sentence_case
+from ..checker.decide.ask import EQUIVALENT, name
 from ..checker.decide.question import Outcome, Question
 from ..checker.membership import accepts_words
 from ..logics.deadline import Deadline, OutOfTime
 from ..logics.errors import LimitError, ModelError, UnsupportedError, UsageError
 from ..logics.progress import Progress
 from ..logics.sentence import Sentence
+from ..logics.wording import sentence_case
 from ..logics.words import found
 from ..models.transformer.network import Network
 from ..models.transformer.quantize import quantize
 from ..models.transformer.trials import verdicts
 from .extract import extract
-from .probe import probe
-from .readable import needs_quantising, require_finite
+from .extraction.probe import probe
+from .extraction.requirements import needs_quantising, require_finite
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,8 +7,9 @@ from typing import Any
 
 import click
 
-from ...checker.datasets.plan import BIN_WIDTH, HARD, span
+from ...checker.datasets.plan import BIN_WIDTH, HARD
 from ...language import Language
+from ...logics.wording import span
 from ..options import Command, json_option, languages, timeout_option
 from ..output import Status, counted, note, say, say_json
 from ..progress import bar

@@ -15,7 +15,7 @@ from ...logics.words.reading import check_alphabet, read_word
 from ...models.transformer import summary
 from ...models.transformer.forward import ARITHMETICS
 from ...transformer import Transformer, load_model, network_of
-from ...translate.targets import Target
+from ...translate.weights.targets import Target
 from ..options import Callback, Command, csv_options, json_option, languages, limit_options, together
 from ..output import Status, display, note, say, say_json, verdict, visible
 

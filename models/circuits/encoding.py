@@ -14,8 +14,7 @@ from ...logics.graph import find
 from ...logics.sentence import Sentence
 from ...logics.temporal import TextCompare
 from ...logics.words.batch import Batch, Bools
-from ..recogniser import reader
-from ..spelling import letter_numbers
+from ..recogniser import letter_numbers, reader
 
 MAX_BITS = 4096
 _LONGEST_SHOWN = 10**40

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...logics.errors import ModelError, WordError
+from ...logics.errors import ModelError
 from ...logics.limits import Limits
 from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch
-from ..recogniser import reader
+from ..recogniser import letter_numbers, reader
 from .encoding import MAX_EXPONENT, Feature, Layout
 from .ratios import Ratios, Whole
 
@@ -53,14 +53,10 @@ class Inputs:
 
     def data(self, batch: Batch) -> list[Ratios]:
         """For each letter and field, its values at all positions of the batch, end to end."""
-        letters = [batch.holds(letter) for letter in self.letters]
         if not self.props and not self.fields:
-            faulty = sum(letters, np.zeros(batch.size, np.int64)) != 1
-            if faulty.any():
-                raise WordError(
-                    f"position {batch.index[faulty.argmax()]}: this model reads exactly one letter "
-                    f"a position, out of {', '.join(self.letters[:30])}"
-                )
+            numbers = letter_numbers(batch, self.letters, "model")
+            return [Ratios(numbers == k) for k in range(len(self.letters))]
+        letters = map(batch.holds, self.letters)
         return [*map(Ratios, letters), *(_field(batch, name) for name in self.fields)]
 
     def vectors(self, data: list[Ratios], starts: np.ndarray, layout: Layout) -> list[Ratios]:

@@ -18,7 +18,7 @@ from kamp.models.transformer.network import Layer
 from kamp.models.transformer.quantize import fixed_point, quantize
 from kamp.transformer import network_of
 from kamp.translate import fixed_to_crasp, fixed_to_foc
-from kamp.translate.symbolic import cover, search
+from kamp.translate.counts import cover, search
 from tests import networks
 
 AB, MANY = ("a", "b"), tuple("abcdefghij")

@@ -10,8 +10,8 @@ from kamp.logics.common import And, Iff, Not, compare, linear
 from kamp.logics.errors import LimitError, UnsupportedError
 from kamp.logics.graph import postorder
 from kamp.logics.sentence import Sentence
-from kamp.translate.fom_cases import narrowest
 from kamp.translate.fom_to_transformer import translate
+from kamp.translate.formulas.narrowing import narrowest
 
 from .. import generate
 from .compiled import assert_agrees, height, read, reloaded

@@ -18,8 +18,8 @@ from kamp.models.transformer.encoding import At, Holds, Power
 from kamp.models.transformer.inputs import Inputs
 from kamp.models.transformer.quantize import quantize
 from kamp.translate.ltl_to_transformer import translate
+from kamp.translate.uhat import attention, contexts, tables
 from kamp.translate.uhat_to_ltl import extract
-from kamp.translate.unique import attention, contexts, tables
 
 from .. import generate, networks
 

@@ -7,15 +7,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..logics.errors import whole_number
-from ..logics.sentence import Sentence
-from ..logics.words.batch import Batch, Bools, Ints
-from ..logics.words.letters import LetterBatch
-from ..logics.words.numbers import Numbers
-from ..models.circuits.circuit import Circuit
-from ..models.recogniser import Recogniser
-from ..models.transformer import forward
-from ..models.transformer.network import Network
+from ...logics.errors import whole_number
+from ...logics.sentence import Sentence
+from ...logics.words.batch import Batch, Bools, Ints
+from ...logics.words.letters import LetterBatch
+from ...logics.words.numbers import Numbers
+from ...models.circuits.circuit import Circuit
+from ...models.recogniser import Recogniser
+from ...models.transformer import forward
+from ...models.transformer.network import Network
 from .circuit_evaluator import instruction, prompt
 
 _KEPT_CIRCUITS = 16

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from ..checker.fom.core import operands
-from ..checker.fom.lower import lower
-from ..logics import common as c
-from ..logics import first_order as fo
-from ..logics.common import Formula, Linear, compare, conjoin, linear, negate
-from ..logics.graph import Node, fold, postorder
+from ...checker.fom.core import operands
+from ...checker.fom.lower import lower
+from ...logics import common as c
+from ...logics import first_order as fo
+from ...logics.common import Formula, Linear, compare, conjoin, linear, negate
+from ...logics.graph import Node, fold, postorder
 
 _MAX_PIVOTS = 8
 _MAX_NODES = 200

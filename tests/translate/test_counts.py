@@ -18,11 +18,11 @@ from kamp.models.transformer.affine import Affine
 from kamp.models.transformer.fixed import rounded
 from kamp.models.transformer.network import Norm
 from kamp.models.transformer.quantize import fixed_point
-from kamp.translate.symbolic import cover, lattice
-from kamp.translate.symbolic.diagram import ACCEPT, Branch, Leaf, Mean, inequality, written
-from kamp.translate.symbolic.intervals import Interval, IntervalRules, means
-from kamp.translate.symbolic.lattice import Points, tightened
-from kamp.translate.symbolic.regions import Region, dot
+from kamp.translate.counts import cover, lattice
+from kamp.translate.counts.diagram import ACCEPT, Branch, Leaf, Mean, inequality, written
+from kamp.translate.counts.intervals import Interval, IntervalRules, means
+from kamp.translate.counts.lattice import Points, tightened
+from kamp.translate.counts.regions import Region, dot
 
 REJECT = Leaf((0,))
 SIDE = 7

@@ -6,17 +6,17 @@ import math
 from collections.abc import Iterator
 from itertools import combinations_with_replacement, product
 
-from ..checker.decide.question import Outcome
-from ..checker.decide.universe import MAX_LISTED_PROPOSITIONS, symbols
-from ..checker.membership import accepts_words
-from ..logics.deadline import Deadline
-from ..logics.first_order import Mod
-from ..logics.graph import find
-from ..logics.sentence import Sentence
-from ..logics.words import found
-from ..models.transformer.network import Network
-from ..models.transformer.quantize import defined_up_to
-from ..models.transformer.trials import verdicts
+from ...checker.decide.question import Outcome
+from ...checker.decide.universe import MAX_LISTED_PROPOSITIONS, symbols
+from ...checker.membership import accepts_words
+from ...logics.deadline import Deadline
+from ...logics.first_order import Mod
+from ...logics.graph import find
+from ...logics.sentence import Sentence
+from ...logics.words import found
+from ...models.transformer.network import Network
+from ...models.transformer.quantize import defined_up_to
+from ...models.transformer.trials import verdicts
 
 _MOST_OF_A_LENGTH = 1024
 _MOST_SORTED_LETTERS = 400_000

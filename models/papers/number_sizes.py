@@ -9,16 +9,16 @@ from fractions import Fraction
 from os import PathLike
 from typing import get_args
 
-from ..logics.display.document import Document, Paragraph, Table
-from ..logics.display.figure import drawing
-from ..logics.display.html import to_html
-from ..logics.display.text import to_text
-from ..logics.errors import UnsupportedError
-from ..logics.words.letters import LetterBatch
-from .prime_encoding import Code, WholeWordTransformer
-from .transformer import forward
-from .transformer.network import Network
-from .transformer.ratios import Ratios
+from ...logics.display.document import Document, Paragraph, Table
+from ...logics.display.figure import drawing
+from ...logics.display.html import to_html
+from ...logics.display.text import to_text
+from ...logics.errors import UnsupportedError
+from ...logics.words.letters import LetterBatch
+from ..transformer import forward
+from ..transformer.network import Network
+from ..transformer.ratios import Ratios
+from .whole_word import Code, WholeWordTransformer
 
 _RANDOM_WORDS = 4
 

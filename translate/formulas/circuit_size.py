@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from functools import cache
 
-from ..checker.regular.regex import Matcher, Rest, State
-from ..logics import first_order as fo
-from ..logics import temporal as t
-from ..logics.common import TRUE, Compare, Linear
-from ..logics.crasp import PrefixCount
-from ..logics.graph import Node, find, postorder
-from ..logics.sentence import Sentence
-from ..models.circuits.size import allow_size
+from ...checker.regular.regex import Matcher, Rest, State
+from ...logics import first_order as fo
+from ...logics import temporal as t
+from ...logics.common import TRUE, Compare, Linear
+from ...logics.crasp import PrefixCount
+from ...logics.graph import Node, find, postorder
+from ...logics.sentence import Sentence
+from ...models.circuits.size import allow_size
 
 _TASK = "the circuit for this length"
 

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..logics.errors import KampError, ModelError
-from ..logics.limits import Limits
+from ...logics.errors import KampError, ModelError
+from ...logics.limits import Limits
 
 END = "$"
 STEPS_PER_CALL = 2000

@@ -15,7 +15,7 @@ from ...models.transformer.fixed import Fixed
 from ...models.transformer.inputs import Inputs
 from ...models.transformer.network import Network
 from ...models.transformer.ratios import Array, Ratios
-from ..readable import refusal, used_features
+from ..extraction.requirements import refusal, used_features
 from .intervals import IntervalRules
 
 MAX_TOKENS = 4096

@@ -11,15 +11,15 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..logics.errors import UsageError
-from ..logics.limits import Limits
-from ..models.circuits.circuit import Circuit
-from ..models.transformer.encoding import Power
-from ..models.transformer.inputs import Inputs
-from ..models.transformer.network import Network
-from .weights.builder import Builder
-from .weights.gadgets import all_of, average, clamp, nearest, relu
-from .weights.signal import Operand, Signal
+from ...logics.errors import UsageError
+from ...logics.limits import Limits
+from ...models.circuits.circuit import Circuit
+from ...models.transformer.encoding import Power
+from ...models.transformer.inputs import Inputs
+from ...models.transformer.network import Network
+from ..weights.builder import Builder
+from ..weights.gadgets import all_of, average, clamp, nearest, relu
+from ..weights.signal import Operand, Signal
 
 TOKENS = ("X", ">=", "<=", "0", "1", "&", "F", "T")
 MAX_DEPTH = 200

@@ -15,18 +15,17 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
-from ..grammar.options import read_alphabet
-from ..logics.errors import UsageError
-from ..logics.limits import Limits
-from ..logics.predicate_values import holds_over
-from ..logics.predicates import Prime
-from ..logics.sentence import Sentence
-from ..logics.words.batch import Batch, Bools
-from ..logics.words.found import present
-from ..logics.words.reading import read_word
+from ...grammar.options import read_alphabet
+from ...logics.errors import UsageError
+from ...logics.limits import Limits
+from ...logics.predicate_values import holds_over
+from ...logics.predicates import Prime
+from ...logics.sentence import Sentence
+from ...logics.words.batch import Batch, Bools
+from ...logics.words.found import present
+from ...logics.words.reading import read_word
+from ..recogniser import Recogniser, reader, spelled
 from .generalised import called
-from .recogniser import Recogniser, reader
-from .spelling import spelled
 
 Code: TypeAlias = Literal["primes", "powers"]
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..logics.common import TRUE, Connective, Formula, Implies, Linear, compare, conjoin, linear
-from ..logics.first_order import Exists, Forall, Index, LetterAt
-from ..logics.graph import Recursion, each
-from ..logics.predicate_definitions import definition
-from ..logics.predicates import Predicate
-from ..logics.temporal import Letter
+from ...logics.common import TRUE, Connective, Formula, Implies, Linear, compare, conjoin, linear
+from ...logics.first_order import Exists, Forall, Index, LetterAt
+from ...logics.graph import Recursion, each
+from ...logics.predicate_definitions import definition
+from ...logics.predicates import Predicate
+from ...logics.temporal import Letter
 
 _VARIABLES = Index("i"), Index("j"), Index("k")
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..logics.errors import UnsupportedError
-from ..models.transformer.encoding import At, Feature, Holds
-from ..models.transformer.network import Network
+from ...logics.errors import UnsupportedError
+from ...models.transformer.encoding import At, Feature, Holds
+from ...models.transformer.network import Network
 
 
 def refusal(reason: str) -> UnsupportedError:

@@ -1,0 +1,1 @@
+"""What `extract` and `verify` do before either method of extraction runs."""

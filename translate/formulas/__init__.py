@@ -1,0 +1,1 @@
+"""Tools for the arrows that start from a formula."""

@@ -1,0 +1,1 @@
+"""Circuits as prompts: the one network that evaluates them all, and recognisers made from it."""

@@ -1,1 +1,0 @@
-"""Running a fixed-point network on all vectors of counts at once."""
