@@ -17,13 +17,14 @@ from ..logics.limits import MAX_DIGITS, Limits
 from ..logics.printing import abbreviate
 from ..logics.sentence import Sentence
 from ..logics.temporal import Always, Field, Letter, Next, subformulas
+from ..logics.wording import sentence_case
 from ..logics.words import found
 from ..logics.words.batch import Batch, Bools
 from ..logics.words.reading import read_word
 from ..models.automata.symbolic import Nfa, State
 from . import membership
 from .decide.answer import Answer
-from .decide.ask import name, sentence_case
+from .decide.ask import name
 from .temporal.evaluate import positions
 
 if TYPE_CHECKING:

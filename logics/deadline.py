@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 
-from .errors import LimitError, UsageError
+from .errors import LimitError, positive_number
 
 
 class OutOfTime(LimitError):
@@ -14,9 +14,7 @@ class OutOfTime(LimitError):
 
 class Deadline:
     def __init__(self, seconds: float | None = None) -> None:
-        if seconds is not None and (not isinstance(seconds, int | float) or not seconds > 0):
-            raise UsageError(f"timeout must be a positive number of seconds, not {seconds!r}")
-        self.seconds = math.inf if seconds is None else seconds
+        self.seconds = math.inf if seconds is None else positive_number(seconds, "timeout", "seconds")
         self._end = time.monotonic() + self.seconds
 
     def remaining(self) -> float:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import operator
+import sys
 from dataclasses import dataclass
 from typing import SupportsIndex
 
@@ -110,6 +112,13 @@ def whole_number(value: object, name: str, least: int = 0, most: int | None = No
     if most is not None and operator.index(value) > most:
         raise LimitError(f"{name} is past its limit of {most:,}")
     return operator.index(value)
+
+
+def positive_number(value: object, name: str, unit: str = "") -> float:
+    """The value of an argument that sets a limit. An integer too large for a float sets none."""
+    if not isinstance(value, int | float) or not value > 0:
+        raise UsageError(f"{name} must be a positive number{unit and f' of {unit}'}, not {value!r}")
+    return value if value <= sys.float_info.max else math.inf
 
 
 class KampWarning(UserWarning):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from .errors import LimitError, UsageError
+from .errors import LimitError, positive_number
 
 MAX_DIGITS = 4000
 """Of a numerator or denominator. Python refuses to print integers that are much longer."""
@@ -36,9 +36,8 @@ class Limits:
     memory: float = 1e9
 
     def __post_init__(self) -> None:
-        for name, value in (("max_work", self.work), ("max_memory", self.memory)):
-            if not isinstance(value, int | float) or not value > 0:
-                raise UsageError(f"{name} must be a positive number, not {value!r}")
+        for name in ("work", "memory"):
+            object.__setattr__(self, name, positive_number(getattr(self, name), f"max_{name}"))
 
     def allow_work(self, steps: float, task: str) -> None:
         if steps > self.work:

@@ -13,6 +13,7 @@ from ...logics.deadline import Deadline, OutOfTime
 from ...logics.errors import LimitError, UnsupportedError
 from ...logics.progress import Progress
 from ...logics.sentence import Sentence
+from ...logics.wording import span
 from ..decide.universe import describe
 from ..enumerate.route import Enumerator
 from ..membership import accepts_words
@@ -21,7 +22,7 @@ from .deal import Share, deal
 from .files import Table, why_not_flare, write_split
 from .hard import Example
 from .next_tokens import Legal, Oracle, oracle
-from .plan import Plan, span
+from .plan import Plan
 from .prefixes import prefix_labels
 from .stock import identity
 

@@ -95,7 +95,3 @@ def _read_split(name: object, numbers: object) -> Split:
     shortest = whole_number(numbers[1], f"the shortest length of {name}", 0, MAX_LENGTH)
     longest = whole_number(numbers[2], f"the longest length of {name}", shortest, MAX_LENGTH)
     return Split(name, size, range(shortest, longest + 1))
-
-
-def span(lengths: range) -> str:
-    return f"{lengths[0]}" + f"..{lengths[-1]}" * (len(lengths) > 1)

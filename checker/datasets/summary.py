@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...logics.wording import span
 from .deal import Share
-from .plan import Plan, Split, span
+from .plan import Plan, Split
 from .stock import identity
 
 _BINS_NAMED = 6

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import islice
 
 from ...logics.deadline import Deadline
 from ...logics.display.document import clipped
 from ...logics.errors import LimitError, whole_number
 from ...logics.sentence import Sentence
+from ...logics.wording import sentence_case
 from ...logics.words import found
 from ..membership import accepts_words
 from ..timely import on_time
@@ -132,10 +133,5 @@ def _runs(word: found.Word) -> str:
     """Such as ": a^60 b^59", if a few runs of letters make up the word."""
     if isinstance(word, Mapping) or not isinstance(word[0], str):
         return ""
-    runs = [(letter, len(list(run))) for letter, run in islice(groupby(word), _MOST_RUNS + 1)]
-    powers = (f"{letter}^{times}" if times > 1 else str(letter) for letter, times in runs)
-    return "" if len(runs) > _MOST_RUNS else ": " + " ".join(powers)
-
-
-def sentence_case(reason: str) -> str:
-    return reason[0].upper() + reason[1:].rstrip(".") + "."
+    runs = list(islice(found.runs(word), _MOST_RUNS + 1))
+    return "" if len(runs) > _MOST_RUNS else f": {found.powers(runs)}"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...logics.common import Formula, negate
+from ...logics.common import negate
 from ...logics.deadline import Deadline
 from ...logics.errors import LimitError, UnsupportedError
 from ...logics.sentence import Sentence
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 _WORDS_PER_PREFIX = 64
 _STEPS_PER_SOLUTION = 4_000_000
 _QUICKLY_UNROLLED = 1e8  # Steps.
-_LAST_EFFORT = 10_000_000  # In Z3's own count of work: about ten seconds.
 
 
 def source(sentence: Sentence, n: int, deadline: Deadline, patient: bool = True) -> Source:
@@ -104,7 +103,7 @@ class Source:
 
     def _settle(self, accepted: bool, seed: int = 0, quick: bool = False) -> tuple[Encoding, Point] | None:
         """If `quick`, it raises a `LimitError` where unrolling or solving would take long."""
-        from ..unroll.settle import settle
+        from ..unroll.settle import settle, settle_soon
 
         sentence, space = self._sentence, self._space
         if quick:
@@ -112,7 +111,7 @@ class Source:
             sentence = replace(sentence, limits=replace(sentence.limits, work=work))
         formula = ground(sentence, space.n, space.deadline)
         goal = formula if accepted else negate(formula)
-        return settle(goal, space, seed, quick) if quick or self._patient else _settle_soon(goal, space, seed)
+        return settle(goal, space, seed, quick) if quick or self._patient else settle_soon(goal, space, seed)
 
     def _tried(self, accepted: bool) -> Iterator[Codes]:
         return (self._space.among(rows, accepted) for rows in self._space.blocks())
@@ -170,19 +169,3 @@ class Source:
             if kept < 0 or (following := starting(last, kept)) is None:
                 return
             point = following
-
-
-def _settle_soon(goal: Formula, space: Space, seed: int) -> tuple[Encoding, Point] | None:
-    """As `settle`, but each of its two encodings gets one bounded attempt after the quick one."""
-    from ..solver import Undecided
-    from ..unroll.encoding import Encoding
-    from ..unroll.settle import settle
-
-    with suppress(Undecided):
-        return settle(goal, space, seed, quick=True)
-    for arithmetic in (False, True):
-        encoding = Encoding(goal, space, arithmetic, seed=seed)
-        with suppress(Undecided):
-            point = encoding.solve(effort=_LAST_EFFORT)
-            return None if point is None else (encoding, point)
-    raise LimitError("the solver found no word within its fixed amount of work")

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, Protocol
 
 from ...logics.common import And, Constant, Formula, Iff, Implies, Not, Or
-from ...logics.display.document import Cell, Document, Table
+from ...logics.display.document import Cell, Document, Paragraph, Table
 from ...logics.graph import Node, Recursion, postorder, run
 from ...logics.numerals import format_number, too_long
 from ...logics.printing import abbreviate
@@ -70,6 +70,11 @@ def deciding_parts(formula: Formula, truth: Callable[[Formula], bool]) -> tuple[
     return verdict, [node for node in reached if isinstance(node, Formula) and node not in reasons]
 
 
+def paragraphs(story: Sequence[str]) -> Document:
+    """One for each sentence, in which formulas and letters are quoted by `code`."""
+    return [Paragraph(sentence, with_code=True) for sentence in story]
+
+
 def verb(truth: bool) -> str:
     return "holds" if truth else "fails"
 
@@ -89,10 +94,6 @@ def sides_table(noun: str, rows: Sequence[tuple[Formula, str, str, bool]]) -> Do
 
 def compared(left: Fraction, relation: str, right: Fraction) -> str:
     return f"{number(left)} {relation} {number(right)}"
-
-
-def counted(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
 
 
 def exact(value: Fraction | int) -> str:

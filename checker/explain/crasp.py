@@ -15,12 +15,12 @@ import numpy as np
 
 from ...logics.common import RELATIONS, Compare, Formula, Linear, linear
 from ...logics.crasp import PrefixCount
-from ...logics.display.document import Document, Paragraph
+from ...logics.display.document import Document, code
 from ...logics.graph import Node
 from ...logics.printing import abbreviate
 from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch
-from .account import compared, confirm, deciding_parts, exact, sides_table, verb
+from .account import compared, confirm, deciding_parts, exact, paragraphs, sides_table, verb
 from .grid import MOST_ROWS, Grid, Row
 from .places import Places
 from .truth_table import TruthTable, counts, operands
@@ -62,7 +62,7 @@ class PrefixAccount:
             for c in self._comparisons
         ]
         sides = sides_table("comparison", rows)
-        return [*map(Paragraph, self._story), *self._grid.document(width, _LEGEND), *sides]
+        return [*paragraphs(self._story), *self._grid.document(width, _LEGEND), *sides]
 
     def facts(self) -> dict[str, Any]:
         comparisons = [
@@ -127,7 +127,7 @@ class PrefixAccount:
         grown = [count.body for count in counts(node) if self._table.holds(count.body, since)]
         self._marks[node, since] = None
         reach = f"at {self._name(at)}" + f", as it has since {self._name(since)}" * (since < at)
-        names = " as well as ".join(f"`{abbreviate(body, 50)}`" for body in grown[:_CLAUSES])
+        names = " as well as ".join(code(abbreviate(body, 50)) for body in grown[:_CLAUSES])
         self._story.append(f"{claim} {reach}, where {names} is counted.")
         return [(body, since) for body in grown]
 
@@ -156,7 +156,7 @@ class PrefixAccount:
         return side.constant + sum(factor * self._count(term, at) for term, factor in side.items())
 
     def _claim(self, node: Formula, at: int) -> str:
-        return f"`{abbreviate(node, 50)}` {verb(self._table.holds(node, at))}"
+        return f"{code(abbreviate(node, 50))} {verb(self._table.holds(node, at))}"
 
     def _name(self, at: int) -> str:
         return self._places.name(at) if self._places.word.size else "the empty word"

@@ -6,10 +6,9 @@ from functools import cached_property
 from os import PathLike
 from typing import Any
 
+from ...logics.display.displayed import Displayed
 from ...logics.display.document import Document, Heading, Paragraph
-from ...logics.display.html import to_html
-from ...logics.display.terminal import Fitted
-from ...logics.display.text import terminal_width, to_text
+from ...logics.display.figure import drawing
 from ...logics.printing import abbreviate
 from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch
@@ -17,10 +16,8 @@ from .account import Account
 from .places import Places
 from .stretches import Stretches, Violation
 
-_NOTEBOOK_WIDTH = 100
 
-
-class Explanation:
+class Explanation(Displayed):
     """Why a word is accepted or rejected. It prints in a terminal and renders in a notebook."""
 
     def __init__(self, sentence: Sentence, word: Batch, accepted: bool, account: Account) -> None:
@@ -44,6 +41,9 @@ class Explanation:
             *self._stretches.document(),
         ]
 
+    def _document(self, width: int) -> Document:
+        return self.document(width)
+
     def to_json(self) -> dict[str, Any]:
         """Plain values for `json.dumps`. Rationals are strings, so that they stay exact."""
         return {
@@ -59,7 +59,8 @@ class Explanation:
         from .plot import plot
 
         title = f"{self._verdict}: {abbreviate(self._sentence.formula, 90)}"
-        plot(path, title, self._sentence, self._places, self._stretches)
+        with drawing(path) as figure:
+            plot(figure, title, self._sentence, self._places, self._stretches)
 
     @property
     def _verdict(self) -> str:
@@ -67,13 +68,3 @@ class Explanation:
 
     def __bool__(self) -> bool:
         return self.accepted
-
-    def __repr__(self) -> str:
-        width = terminal_width()
-        return to_text(self.document(width), width)
-
-    def __rich__(self) -> Fitted:
-        return Fitted(self.document)
-
-    def _repr_html_(self) -> str:
-        return to_html(self.document(_NOTEBOOK_WIDTH))

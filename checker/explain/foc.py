@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ...logics.common import RELATIONS, Compare, Connective, Constant, Formula, Length, Linear, Term, linear
-from ...logics.display.document import Block, Cell, Document, Paragraph, Table
+from ...logics.display.document import Block, Cell, Document, Paragraph, Table, code
 from ...logics.errors import LimitError
 from ...logics.first_order import letter_count
 from ...logics.graph import postorder
@@ -16,7 +16,7 @@ from ...logics.printing import abbreviate
 from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch
 from ..foc.normal_form import counting_form
-from .account import compared, confirm, deciding_parts, exact, outcome, verb
+from .account import compared, confirm, deciding_parts, exact, outcome, paragraphs, verb
 from .fom import value_of
 
 _ROWS = 20
@@ -73,13 +73,13 @@ class CountingAccount:
             if node in kept
         ]
         return [
-            f"In terms of counts the sentence says `{abbreviate(condition, 300)}`.",
+            f"In terms of counts the sentence says {code(abbreviate(condition, 300))}.",
             f"The counts of this word {'pass' if accepted else 'fail'} that test.",
         ]
 
     def document(self, width: int) -> Document:
         counts = [("count", "value"), *((name, str(value)) for name, value in self._counts)]
-        blocks: list[Block] = [*map(Paragraph, self._story), Table(counts, "<>")]
+        blocks: list[Block] = [*paragraphs(self._story), Table(counts, "<>")]
         if self._comparisons:
             rows: list[list[Cell | str]] = [["comparison", "left and right side", ""]]
             for node, left, right, holds, deciding in self._comparisons:

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from ...logics.display.document import clipped
 from ...logics.sentence import Sentence
+from ...logics.wording import counted
 from ...logics.words.batch import Batch
 from ...logics.words.dates import date_column
 from ...logics.words.letters import LetterBatch, TraceBatch, format_word
 from ...logics.words.tables import TableBatch
-from .account import counted
 
 MOST_FIELDS = 8
 _SPELLED = 60

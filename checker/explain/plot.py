@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...logics.display.document import clipped, printable
-from ...logics.errors import UnsupportedError, UsageError
-from ...logics.files.writing import writing
+from ...logics.errors import UnsupportedError
 from ...logics.graph import find
 from ...logics.sentence import Sentence
 from ...logics.temporal import TextCompare
@@ -20,8 +18,8 @@ from .stretches import Stretches
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
-_FORMATS = ("png", "svg", "pdf")
 _BINS = 1500
 """About the width in pixels. A longer word is drawn bin by bin, so that no spike or violation is lost."""
 
@@ -30,16 +28,7 @@ _CURVE, _SHADE = "#1f5fa8", "#f6b8b4"
 _AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
-def plot(
-    path: str | os.PathLike[str], title: str, sentence: Sentence, places: Places, stretches: Stretches
-) -> None:
-    kind = os.path.splitext(path)[1][1:].lower()
-    if kind not in _FORMATS:
-        raise UsageError(f"cannot tell the format of {os.fspath(path)}: end its name in .png, .svg or .pdf")
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise UnsupportedError("a plot needs matplotlib. In kamp's folder: pip install '.[plot]'") from None
+def plot(figure: Figure, title: str, sentence: Sentence, places: Places, stretches: Stretches) -> None:
     n = places.word.size
     if not n:
         raise UnsupportedError("the word is empty, so there is nothing to plot")
@@ -48,7 +37,7 @@ def plot(
     broken = np.logical_or.reduceat(stretches.broken, edges[:-1])
     shaded = edges[np.flatnonzero(np.diff(broken, prepend=False, append=False))].reshape(-1, 2)
 
-    figure = Figure(figsize=(11, 1.8 + 1.7 * len(curves)), dpi=150, layout="constrained")
+    figure.set_size_inches(11, 1.8 + 1.7 * len(curves))
     panels = figure.subplots(len(curves), sharex=True, squeeze=False)[:, 0]
     for axes, (name, values) in zip(panels, curves, strict=True):
         spans = [(start - 0.5, stop - start) for start, stop in shaded.tolist()]
@@ -63,8 +52,6 @@ def plot(
     panels[-1].set_xticks(ticks, labels, **_AS_TEXT)
     panels[-1].set_xlim(-0.5 - n / 200, n - 0.5 + n / 200)
     panels[-1].set_xlabel(places.unit)
-    with writing(path) as stream:
-        figure.savefig(stream, format=kind)
 
 
 def _curves(sentence: Sentence, word: Batch) -> list[tuple[str, NDArray[Any]]]:

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from ...logics.display.document import Document, Paragraph, clipped
+from ...logics.display.document import Document, clipped, code
 from ...logics.regex import Symbols
 from ...logics.sentence import Sentence
+from ...logics.wording import counted
 from ...logics.words.batch import Batch
 from ...logics.words.letters import LetterBatch, format_word
 from ..membership import accepts
 from ..regular.regex import Matcher, State
-from .account import confirm, counted
+from .account import confirm, paragraphs
 from .completion import Completions
 from .grid import Grid, Row
 from .places import Places
@@ -47,7 +48,7 @@ class MatchAccount:
 
     def document(self, width: int) -> Document:
         grid = self._grid().document(width, _LEGEND) if self._places.word.size else []
-        return [*map(Paragraph, self._story()), *grid]
+        return [*paragraphs(self._story()), *grid]
 
     def facts(self) -> dict[str, Any]:
         return {
@@ -75,7 +76,7 @@ class MatchAccount:
                 f"Expected there: {self._choices()}.",
             ]
         spelled = clipped(format_word(self._completion, self._sentence.letters), 200)
-        ending = f"`{spelled}`"
+        ending = code(spelled)
         if self._missing > _SPELLED:
             amount = counted(self._missing, "letter") if self._missing < 10**30 else "over 1e30 letters"
             ending = f"{amount}, starting with {ending}"
@@ -105,13 +106,13 @@ def _follow(sentence: Sentence, word: LetterBatch, completions: Completions) -> 
     matcher = Matcher(sentence)
 
     @lru_cache(_REMEMBERED)
-    def step(state: State, code: int) -> State:
-        return completions.live(matcher.follow(state, word.symbols[code]))
+    def step(state: State, symbol: int) -> State:
+        return completions.live(matcher.follow(state, word.symbols[symbol]))
 
     state = completions.live(matcher.start)
     matched = [None in state]
-    for code in word.codes.tolist():
-        if not (after := step(state, code)):
+    for symbol in word.codes.tolist():
+        if not (after := step(state, symbol)):
             break
         state = after
         matched.append(None in state)
@@ -119,7 +120,7 @@ def _follow(sentence: Sentence, word: LetterBatch, completions: Completions) -> 
 
 
 def _quoted(letters: Sequence[str]) -> str:
-    names = [f"`{clipped(letter, 40)}`" for letter in letters[:_LISTED]]
+    names = [code(clipped(letter, 40)) for letter in letters[:_LISTED]]
     if len(letters) > _LISTED:
         names.append(f"{len(letters) - _LISTED:,} more")
     return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

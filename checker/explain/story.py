@@ -8,6 +8,7 @@ import numpy as np
 
 from ...logics import temporal as t
 from ...logics.common import Compare, Formula
+from ...logics.display.document import code
 from ...logics.printing import abbreviate
 from .account import verb
 from .justification import Justification
@@ -53,7 +54,7 @@ def tell(path: list[Link], table: Justification, places: Places) -> list[str]:
     """A sentence for each link, but for the middle of a long path."""
 
     def clause(run: Run) -> str:
-        text = f"`{abbreviate(run.node, 50)}` {verb(table.holds(run.node, run.first))}"
+        text = f"{code(abbreviate(run.node, 50))} {verb(table.holds(run.node, run.first))}"
         if not places.word.size:
             return f"{text} on the empty word"
         if run.first == run.last:

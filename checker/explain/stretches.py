@@ -8,8 +8,8 @@ import numpy as np
 
 from ...logics.display.document import Document, Heading, Paragraph, Table
 from ...logics.sentence import Sentence
+from ...logics.wording import counted
 from ..temporal.violations import invariants, violations
-from .account import counted
 from .places import Places
 
 _LISTED = 10

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...logics.common import Compare, Formula
-from ...logics.display.document import Document, Paragraph
+from ...logics.display.document import Document
 from ...logics.printing import abbreviate
 from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch
 from ..temporal.constraints import sides
-from .account import compared, confirm, exact, sides_table
+from .account import compared, confirm, exact, paragraphs, sides_table
 from .grid import MOST_ROWS, Grid, Row
 from .justification import Justification
 from .places import Places
@@ -40,7 +40,7 @@ class TemporalAccount:
         self._constraints = [(node, at, sides(node, word, at)) for node, at in self._choose_constraints()]
 
     def document(self, width: int) -> Document:
-        return [*map(Paragraph, self._story), *self._grid.document(width, _LEGEND), *self._sides()]
+        return [*paragraphs(self._story), *self._grid.document(width, _LEGEND), *self._sides()]
 
     def facts(self) -> dict[str, Any]:
         constraints = [

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import z3
 
 from ...logics.common import FALSE, And, Formula, Not, Or
+from ...logics.errors import LimitError
 from ...logics.graph import Node, fold
 from ..solver import Solver, Undecided
 from .encoding import EFFORT, Encoding
 from .gates import AtLeast, Holds
 from .space import Point, Space
+
+_LAST_EFFORT = 10_000_000  # In Z3's own count of work: about ten seconds.
 
 
 def settle(goal: Formula, space: Space, seed: int = 0, quick: bool = False) -> tuple[Encoding, Point] | None:
@@ -39,6 +43,18 @@ def settle(goal: Formula, space: Space, seed: int = 0, quick: bool = False) -> t
             effort += effort // 2 + 1
         else:
             return None if point is None else (encodings[0], point)
+
+
+def settle_soon(goal: Formula, space: Space, seed: int) -> tuple[Encoding, Point] | None:
+    """As `settle`, but each of its two encodings gets one bounded attempt after the quick one."""
+    with suppress(Undecided):
+        return settle(goal, space, seed, quick=True)
+    for arithmetic in (False, True):
+        encoding = Encoding(goal, space, arithmetic, seed=seed)
+        with suppress(Undecided):
+            point = encoding.solve(effort=_LAST_EFFORT)
+            return None if point is None else (encoding, point)
+    raise LimitError("the solver found no word within its fixed amount of work")
 
 
 def _totals_allow(goal: Formula, space: Space) -> bool:

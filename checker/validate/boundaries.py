@@ -9,7 +9,8 @@ from fractions import Fraction
 from ...logics.common import Compare
 from ...logics.graph import find
 from ...logics.temporal import Field
-from .words import Domain, Word, whole_if_possible
+from ...logics.words.found import whole_if_possible
+from .words import Domain, Word
 
 _GAPS = (Fraction(1), Fraction(1, 1000), Fraction(1, 1_000_000))
 

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import groupby
 from typing import Any
 
+from ...logics.display.displayed import PAGE_WIDTH
 from ...logics.display.document import Block, Cell, Document, Heading, Paragraph, Table, clipped
 from ...logics.display.html import to_html
 from ...logics.printing import abbreviate
+from ...logics.wording import counted, span
 from ...logics.words import found
 from ..decide.universe import describe
 from .kinds import TITLES, length_bins
 from .plot import plot
 from .report import Counterexample, Report, Tally
 
-_PAGE_WIDTH = 100
 _LONGEST_SHOWN = 2000
 _LONGEST_IN_HEADING = 50
 _LONG_RUN = 8
@@ -27,32 +27,23 @@ def document(report: Report, width: int) -> Document:
 
 
 def html(report: Report) -> str:
-    examples = _counterexamples(report, _PAGE_WIDTH, len(report.counterexamples))
+    examples = _counterexamples(report, PAGE_WIDTH, len(report.counterexamples))
     return to_html([*_summary(report)]) + plot(_binned(report)) + to_html([*_tables(report), *examples])
-
-
-def _words(count: int) -> str:
-    return f"{count:,} word{'s' * (count != 1)}"
-
-
-def _span(lengths: range) -> str:
-    return f"{lengths[0]}" + f" to {lengths[-1]}" * (len(lengths) > 1)
 
 
 def _headline(report: Report) -> Heading:
     total = report.total
+    words = counted(total.words, "word")
     if total.wrong:
-        return Heading(f"Disagreement on {total.wrong:,} of {_words(total.words)}", "bad")
+        return Heading(f"Disagreement on {total.wrong:,} of {words}", "bad")
     if report.agrees:
-        return Heading(f"No disagreement in {_words(total.words)}", "good")
+        return Heading(f"No disagreement in {words}", "good")
     if not total.words:
         return Heading("Inconclusive: no word was tested")
     if report.failure or report.interrupted:
-        return Heading(f"Inconclusive: no disagreement in {_words(total.words)}, but the run ended early")
+        return Heading(f"Inconclusive: no disagreement in {words}, but the run ended early")
     verdict = "accepts" if total.accepted else "rejects"
-    return Heading(
-        f"Inconclusive: no disagreement in {_words(total.words)}, but the formula {verdict} them all"
-    )
+    return Heading(f"Inconclusive: no disagreement in {words}, but the formula {verdict} them all")
 
 
 def _summary(report: Report) -> Iterator[Block]:
@@ -70,7 +61,9 @@ def _summary(report: Report) -> Iterator[Block]:
         if sentence is not None:
             yield Paragraph(f"{title}: {sentence.logic}: {abbreviate(sentence.formula, 200)}")
     if tested := list(report.by_length):
-        scope = f"Length {_span(range(tested[0], tested[-1] + 1))}, over {describe([report._sentence])}."
+        scope = (
+            f"Length {span(range(tested[0], tested[-1] + 1), ' to ')}, over {describe([report._sentence])}."
+        )
         if report.exhaustive_up_to:
             scope += f" Every such word up to length {report.exhaustive_up_to}."
         yield Paragraph(scope + f" Seed {report.seed}." * (report.seed is not None))
@@ -81,7 +74,7 @@ def _summary(report: Report) -> Iterator[Block]:
 
 def _binned(report: Report) -> dict[str, Tally]:
     bins = {
-        _span(some): sum((tally for n, tally in report.by_length.items() if n in some), Tally())
+        span(some, " to "): sum((tally for n, tally in report.by_length.items() if n in some), Tally())
         for some in length_bins(report.lengths)
     }
     return bins if report.total.words else {}
@@ -150,8 +143,7 @@ def _shown(report: Report, word: Any) -> str:
     """A word with long runs is written with powers, as in 0^47 1^48."""
     text = found.to_text(word, report._sentence.letters)
     if not isinstance(word, Mapping):
-        runs = [(found.to_text([symbol], ()), len(list(run))) for symbol, run in groupby(word)]
-        powers = " ".join(symbol + f"^{count}" * (count > 1) for symbol, count in runs)
-        if any(count >= _LONG_RUN for _, count in runs) and len(powers) < len(text):
-            text = powers
+        runs = list(found.runs(word))
+        if any(times >= _LONG_RUN for _, times in runs):
+            text = min(text, found.powers(runs), key=len)
     return clipped(text, _LONGEST_SHOWN)

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from ...logics.display.terminal import Fitted
-from ...logics.display.text import terminal_width, to_text
+from ...logics.display.displayed import Displayed
+from ...logics.display.document import Document
 from ...logics.errors import UsageError
 from ...logics.files.text import FilePath
 from ...logics.files.writing import write_whole
@@ -71,7 +71,7 @@ class Failure:
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Displayed):
     """A model's agreement with a formula on the words that were tried. It says nothing of other words.
 
     `disagreements` has all as they were found, and `counterexamples` the smallest after shrinking.
@@ -167,16 +167,10 @@ class Report:
 
         write_whole(path, page(f"kamp validate: {self.model}", self._repr_html_()))
 
-    def __repr__(self) -> str:
+    def _document(self, width: int) -> Document:
         from .layout import document
 
-        width = terminal_width()
-        return to_text(document(self, width), width)
-
-    def __rich__(self) -> Fitted:
-        from .layout import document
-
-        return Fitted(lambda width: document(self, width))
+        return document(self, width)
 
     def _repr_html_(self) -> str:
         from .layout import html

@@ -14,6 +14,7 @@ from ...logics.deadline import Deadline
 from ...logics.sentence import Sentence
 from ...logics.words import found
 from ...logics.words.batch import Batch, Bools
+from ...logics.words.found import whole_if_possible
 from ...logics.words.letters import LetterBatch, TraceBatch
 from ...logics.words.tables import TableBatch
 from ..decide.universe import symbols
@@ -144,7 +145,3 @@ class Domain:
         if name in self.sentence.letters or not isinstance(batch, TableBatch):
             return list(batch.holds(name).tolist())
         return list(map(batch.column(name).cell, range(batch.size)))
-
-
-def whole_if_possible(cell: Any) -> Any:
-    return int(cell) if isinstance(cell, Fraction) and cell.denominator == 1 else cell

@@ -1,7 +1,8 @@
-"""What a report says, apart from where it is shown. No string in a document is markup."""
+"""What a report says, apart from where it is shown. A user's text in it is never markup."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -26,8 +27,11 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """If `with_code`, the text has pieces made by `code`, which HTML shows without their backticks."""
+
     text: str
     tone: Tone = "plain"
+    with_code: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,3 +64,10 @@ def printable(text: str) -> str:
 
 def clipped(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def code(text: str) -> str:
+    """Between backticks. As in Markdown, text that has its own gets a longer fence and a space inside it."""
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence, space = "`" * (longest + 1), " " * bool(longest)
+    return f"{fence}{space}{text}{space}{fence}"

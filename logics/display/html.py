@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from html import escape
 
 from .document import Block, Cell, Document, Heading, Paragraph, Table, printable
@@ -11,6 +12,8 @@ _STYLE = """
 .kamp { line-height: 1.45 }
 .kamp h4 { margin: .7em 0 .3em; font-size: 1.1em }
 .kamp p { margin: .2em 0; max-width: 60em }
+.kamp p code { padding: .1em .3em; border-radius: .25em; background: #8882; color: inherit;
+  font: .9em ui-monospace, monospace }
 .kamp .kamp-scroll { overflow-x: auto; margin: .7em 0 }
 .kamp table { border-collapse: collapse; table-layout: auto; margin: 0; color: inherit;
   font: .9em ui-monospace, monospace }
@@ -27,6 +30,7 @@ _STYLE = """
 .kamp table .kamp-right { text-align: right }
 """
 _PAGE_STYLE = ":root { color-scheme: light dark } body { margin: 2em; font-family: system-ui, sans-serif }"
+_CODE = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 _ALIGNMENTS = {"<": "left", "^": "centre", ">": "right"}
 
 
@@ -49,12 +53,18 @@ def _text(text: str) -> str:
     return escape(printable(text))
 
 
+def _code(piece: re.Match[str]) -> str:
+    fence, text = piece.groups()
+    return f"<code>{text if fence == '`' else text[1:-1]}</code>"
+
+
 def _block(block: Block) -> str:
     match block:
         case Heading(text, tone):
             return f'<h4 class="kamp-{tone}">{_text(text)}</h4>'
-        case Paragraph(text, tone):
-            return f'<p class="kamp-{tone}">{_text(text)}</p>'
+        case Paragraph(text, tone, with_code):
+            shown = _CODE.sub(_code, _text(text)) if with_code else _text(text)
+            return f'<p class="kamp-{tone}">{shown}</p>'
         case Table(headers=headers):
             rows = (
                 "".join(_cell(cell, r < headers, block.alignment(k)) for k, cell in enumerate(row))

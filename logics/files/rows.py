@@ -18,6 +18,7 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from ..errors import FileError, KampWarning
+from ..wording import counted
 from ..words.batch import Ints
 from .arrow import Cells, empty, from_texts, trimmed
 from .layout import Layout
@@ -174,7 +175,7 @@ class RowReader:
         if len(cells) > self._width and self._delimiter == ",":
             advice = f"A number or text with a comma in it needs quotes. {advice}"
         raise FileError(
-            f"{self._name}, line {line} has {len(cells)} cell{'s' * (len(cells) != 1)} and the header has "
+            f"{self._name}, line {line} has {counted(len(cells), 'cell')} and the header has "
             f"{self._width}, split at {self._delimiter!r}. {advice}"
         )
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..errors import FileError, KampWarning, UsageError
 from ..sentence import Sentence
+from ..wording import counted
 from ..words.batch import Batch, Bools
 from ..words.letters import EMPTY_WORD, LetterBatch, TraceBatch, has_tokens, split_word
 from ..words.texts import read_trace
@@ -64,8 +65,8 @@ def read_word_file(
     if len(verdicts) != len(words):
         hint = " An empty line counts, as the empty word." if not all(map(str.strip, rows)) else ""
         raise FileError(
-            f"{name} has {_count(len(words), 'word')}, "
-            f"but {name_of(labels)} has {_count(len(verdicts), 'label')}.{hint}"
+            f"{name} has {counted(len(words), 'word')}, "
+            f"but {name_of(labels)} has {counted(len(verdicts), 'label')}.{hint}"
         )
     return WordFile(words.batches, words.lines, verdicts, words.text)
 
@@ -85,10 +86,6 @@ def read_labels(path: FilePath, encoding: str | None = None) -> Bools:
 
 def _is_accent(letter: str) -> bool:
     return any(map(unicodedata.combining, letter[:1]))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _read_plain(rows: list[str], name: str, sentence: Sentence) -> Batch:

@@ -3,7 +3,8 @@ import io
 from rich.cells import cell_len
 from rich.console import Console
 
-from kamp.logics.display.document import Cell, Heading, Paragraph, Table
+import kamp
+from kamp.logics.display.document import Cell, Heading, Paragraph, Table, code
 from kamp.logics.display.html import page, to_html
 from kamp.logics.display.terminal import Fitted
 from kamp.logics.display.text import to_text
@@ -32,3 +33,14 @@ def test_a_wide_table_is_wrapped_and_loses_nothing():
 def test_lines_are_broken_before_words_are():
     text = to_text([Table([["precipitation > 0", "row 6 (2012-01-07)", "left and right side"]])], 38)
     assert "precipitation" in text and "(2012-01-07)" in text and "\n\n" not in text
+
+
+def test_quoted_formulas_are_code_in_html_and_other_backticks_stay():
+    text = f"{code('a < b')} holds, and so does {code('`my field` > `x``y`')}."
+    html = to_html([Paragraph(text, with_code=True), Paragraph("`x` > 0")])
+    assert "<code>a &lt; b</code> holds, and so does <code>`my field` &gt; `x``y`</code>." in html
+    assert ">`x` &gt; 0</p>" in html
+    assert (
+        "<code>G(`a b` &gt; 0)</code> fails"
+        in kamp.define("G(`a b` > 0)").explain({"a b": [0]})._repr_html_()
+    )

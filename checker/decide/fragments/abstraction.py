@@ -41,7 +41,8 @@ def abstract(question: Question) -> Question | None:
     from .conflicts import conflicts
 
     claims = atoms.claims()
-    found = conflicts([meaning for _, _, meaning in claims], question.deadline.share(0.25, at_most=2))
+    meanings = [meaning for _, _, meaning in claims]
+    found = conflicts(meanings, question.deadline.share(0.25, at_most=2), question.sentences[0].limits)
     facts = [
         negate(
             conjoin(

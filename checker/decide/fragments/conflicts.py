@@ -10,25 +10,18 @@ from typing import Any, TypeAlias
 import z3
 
 from ....logics.common import (
-    RELATIONS,
-    And,
-    Compare,
-    Constant,
     Formula,
-    Iff,
-    Implies,
     Length,
-    Linear,
-    Not,
-    Or,
     Term,
 )
 from ....logics.deadline import Deadline
 from ....logics.errors import LimitError
 from ....logics.first_order import Index, Mod
 from ....logics.graph import Node, fold, postorder
+from ....logics.limits import Limits
 from ....logics.temporal import Field
 from ...solver import Solver
+from ...z3_terms import encode_common
 
 Conflict: TypeAlias = tuple[tuple[int, bool], ...]
 """Numbers of atoms, with truth values that they cannot have at once."""
@@ -38,11 +31,11 @@ _LARGEST_CONFLICT = 5
 _WIDEST_SUM = 64
 
 
-def conflicts(atoms: Sequence[Formula], deadline: Deadline) -> list[Conflict]:
+def conflicts(atoms: Sequence[Formula], deadline: Deadline, limits: Limits) -> list[Conflict]:
     """The minimal ones, smallest first, as far as a fixed effort and the time allow."""
     found: dict[Conflict, None] = {}
     with suppress(LimitError):
-        theory = _Theory(deadline)
+        theory = _Theory(deadline, limits)
         encoded = [fold(atom, theory.encode, _above_terms) for atom in atoms]
         literals = [{True: atom, False: z3.Not(atom)} for atom in encoded]
         models: list[list[bool]] = []
@@ -91,8 +84,8 @@ def _candidates(groups: list[list[int]]) -> Iterator[Conflict]:
 class _Theory:
     """Cells are any rationals, counts any natural numbers, and 0 ≤ i < n."""
 
-    def __init__(self, deadline: Deadline) -> None:
-        self.solver = Solver(deadline)
+    def __init__(self, deadline: Deadline, limits: Limits) -> None:
+        self.solver = Solver(deadline, limits=limits)
         self._unknowns: dict[Term, Any] = {}
 
     def _unknown(self, term: Term) -> Any:
@@ -106,24 +99,12 @@ class _Theory:
         return self._unknowns[term]
 
     def encode(self, node: Node, value: Callable[[Node], Any]) -> Any:
-        context = self.solver.context
         self.solver.deadline.check()
         match node:
             case Field(name, first, last) if last - first < _WIDEST_SUM:
                 return z3.Sum([self._unknown(type(node)(name, k, k)) for k in range(first, last + 1)])
             case Term():
                 return self._unknown(node)
-            case Linear():
-                terms = [z3.RealVal(str(c), context) * value(term) for term, c in node.items()]
-                return z3.Sum([z3.RealVal(str(node.constant), context), *terms])
-            case Compare(left, relation, right):
-                return RELATIONS[relation](value(left), value(right))
             case Mod(modulus, residue, total):
                 return z3.ToInt(value(total)) % modulus == residue
-            case Constant(truth):
-                return z3.BoolVal(truth, context)
-            case Iff(left, right):
-                return value(left) == value(right)
-        return {Not: z3.Not, And: z3.And, Or: z3.Or, Implies: z3.Implies}[type(node)](
-            *map(value, node.children)
-        )
+        return encode_common(self.solver, node, value)
