@@ -57,7 +57,6 @@ class Vectors:
             groups.append([_Cell(-1, 0, [""])] * 2)
             self._positions[-1] = 0
         groups.sort(key=lambda group: (len(group) == 1, -self._positions[group[0].phase]))
-        self._groups = groups
         self._cells = [cell for group in groups for cell in group]
         self._totals = [self._positions[group[0].phase] for group in groups]
         self._free = [len(group) - (group is groups[0]) for group in groups]

@@ -16,7 +16,7 @@ from ...logics.common import FALSE, TRUE, And, Constant, Formula, Iff, Not, Rela
 from ...logics.first_order import Exists, Rational
 from ...logics.graph import Node, Recursion, each, postorder, run
 from ..solver import Solver, Undecided
-from .arithmetic import ONE, Atom, Budget, Guarded, atom, both, either, weight
+from .arithmetic import ONE, Atom, Budget, Guarded, add, atom, both, either, weight
 
 RESOURCE_LIMIT = 500_000
 """In Z3's own deterministic units, so that the result does not depend on the machine's speed."""
@@ -131,19 +131,11 @@ def _applied(kind: int, parts: list[Any]) -> Any:
         case z3.Z3_OP_OR, _:
             return either(parts)
         case z3.Z3_OP_ADD, _:
-            return _combination([(1, part) for part in parts])
+            return add([(1, part) for part in parts])
         case z3.Z3_OP_MUL, [factor, part] if list(factor) == [ONE]:
-            return _combination([(factor[ONE], part)])
+            return add([(factor[ONE], part)])
         case _, [dict(left), dict(right)] if kind in _RELATIONS:
-            total = _combination([(1, left), (-1, right)])
+            total = add([(1, left), (-1, right)])
             scale = math.lcm(*(c.denominator for c in total.values()))
             return atom({term: int(c * scale) for term, c in total.items()}, _RELATIONS[kind])
     raise _Unclean
-
-
-def _combination(parts: list[tuple[Any, dict[Term, Fraction]]]) -> dict[Term, Fraction]:
-    total: dict[Term, Fraction] = {}
-    for factor, part in parts:
-        for term, coefficient in part.items():
-            total[term] = total.get(term, 0) + factor * coefficient
-    return total

@@ -1,13 +1,13 @@
 """A sentence of any logic at one length, as a formula of `gates`. No solver takes part.
 
 Quantifiers become wide connectives and counts become threshold gates, so the depth does not grow with
-the length, except in the chains of `_span` and `_matches`. With `flat`, only `_matches` makes one.
+the length, except in the chains for U, S and regular expressions. With `flat`, only the last make one.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import TypeAlias
 
 from ...logics import first_order as fo
@@ -35,26 +35,23 @@ from ...logics.common import (
 )
 from ...logics.crasp import PrefixCount
 from ...logics.deadline import Deadline
-from ...logics.errors import UnsupportedError
-from ...logics.graph import Node, Recursion, each, find, postorder, run
+from ...logics.graph import Node, Recursion, each, find, run
 from ...logics.predicate_values import holds_at
 from ...logics.predicates import Predicate
-from ...logics.regex import Matches, Repeat
+from ...logics.regex import Matches
 from ...logics.sentence import Sentence
 from ..crasp import whole_multiple
 from ..foc.arithmetic import same
 from ..foc.normal_form import counting_form
-from ..regular.regex import Matcher, Rest
 from ..timely import on_time
-from .gates import Cell, Holds, Reads, Tally, Thresholds, constrain
+from .flat import FlatSpans
+from .gates import Cell, Reads, Tally, Thresholds, constrain
+from .regex import matches
+from .unrolling import Unrolling
 
 Assignment: TypeAlias = Mapping[Node, int]
 
-_STEPS_PER_INSTANCE = 5000
-_BYTES_PER_INSTANCE = 250
 _TERMS_PER_INSTANCE = 4
-_INSTANCES_PER_CHECK = 1000
-_SHORT_STRETCH = 4
 
 
 def ground(
@@ -73,7 +70,7 @@ def ground(
     """
     sentence = without_rationals(sentence, deadline)
     formula = t.core(sentence.formula) if sentence.logic in ("ltl", "ltltl") else sentence.formula
-    grounder = (_FlatGrounder if flat else _Grounder)(sentence, n, deadline, thresholds or Thresholds())
+    grounder = _Grounder(Unrolling(sentence, n, deadline), thresholds or Thresholds(), flat)
     return run(grounder.truth(formula, n - 1 if sentence.logic == "crasp" else 0, {}))
 
 
@@ -87,22 +84,14 @@ def without_rationals(sentence: Sentence, deadline: Deadline) -> Sentence:
 class _Grounder:
     """As the plain evaluator, with formulas for truth values and `Tally`s for numbers."""
 
-    def __init__(self, sentence: Sentence, n: int, deadline: Deadline, thresholds: Thresholds) -> None:
-        self.sentence, self.n, self.deadline, self.thresholds = sentence, n, deadline, thresholds
+    def __init__(self, unrolling: Unrolling, thresholds: Thresholds, flat: bool) -> None:
+        self._unrolling, self.n, self.thresholds = unrolling, unrolling.n, thresholds
+        self._spend, self._letter = unrolling.spend, unrolling.letter
+        self._flat = FlatSpans(unrolling, partial(self.truth, values={})) if flat else None
         self._truths: dict[object, Formula] = {}
         self._counts: dict[object, Tally] = {}
         self._row = cache(_row)
         self._difference = cache(_difference)
-        self._spent = self._checked = 0
-
-    def _spend(self, instances: int) -> None:
-        self._spent += instances
-        if self._spent >= self._checked:
-            self._checked = self._spent + _INSTANCES_PER_CHECK
-            self.deadline.check()
-            task = f"unrolling the formula this far at length {self.n}"
-            self.sentence.limits.allow_work(self._spent * _STEPS_PER_INSTANCE, task)
-            self.sentence.limits.allow_memory(self._spent * _BYTES_PER_INSTANCE, task)
 
     def truth(self, formula: Formula, i: int, values: Assignment) -> Recursion[Formula]:
         """False outside the word."""
@@ -175,21 +164,10 @@ class _Grounder:
             case t.Until() | t.Since():
                 result = yield from self._span(formula, i)
             case Matches():
-                result = self._matches()
+                result = matches(self._unrolling)
             case _:
                 raise TypeError(formula)
         return result
-
-    def _letter(self, name: str, position: int) -> Formula:
-        letters = self.sentence.letters
-        if name not in letters:
-            return FALSE
-        if self.sentence.props or self.sentence.logic == "ltltl" or len(letters) > 2:
-            return Holds(name, position)
-        # With one atom a position, #a and #b are sums over the same inputs, and cancel.
-        if len(letters) == 1:
-            return TRUE
-        return Holds(name, position) if name == letters[0] else Not(Holds(letters[0], position))
 
     def _join(self, every: bool, calls: Iterable[Recursion[Formula]]) -> Recursion[Formula]:
         """A conjunction or disjunction, which grounds nothing after an operand that settles it."""
@@ -209,31 +187,16 @@ class _Grounder:
 
     def _span(self, formula: t.Until | t.Since, i: int) -> Recursion[Formula]:
         """φ U ψ is ψ ∨ (φ ∧ X(φ U ψ)), and S is its mirror image."""
+        ahead = range(i, self.n) if isinstance(formula, t.Until) else range(i, -1, -1)
+        if self._flat and formula.left is TRUE:
+            return (yield from self._join(False, (self.truth(formula.right, j, {}) for j in ahead)))
+        if self._flat:
+            return (yield from self._flat.span(formula, ahead))
         goal: Formula = yield self.truth(formula.right, i, {})
         if goal is TRUE:
             return TRUE
-        onward = self.truth(formula, i + 1 if isinstance(formula, t.Until) else i - 1, {})
+        onward = self.truth(formula, i + ahead.step, {})
         return disjoin([goal, (yield from self._join(True, [self.truth(formula.left, i, {}), onward]))])
-
-    def _matches(self) -> Formula:
-        """For each position, when each state of the automaton of partial derivatives is reached."""
-        if self.sentence.props:
-            raise UnsupportedError("a regular expression reads one letter a position, not sets or rows")
-        matcher = Matcher(self.sentence, self.deadline)
-        # A state is a set, whose order changes from run to run. Seeded samples need one that does not.
-        rank = {node: k for k, node in enumerate(postorder(self.sentence.formula))}
-        place = cache(lambda rest: _place(rest, rank))
-        follow = cache(lambda rest, letter: sorted(matcher.follow(frozenset([rest]), letter), key=place))
-        reached: dict[Rest | None, Formula] = dict.fromkeys(sorted(matcher.start, key=place), TRUE)
-        for i in range(self.n):
-            ways: dict[Rest | None, list[Formula]] = {}
-            for rest, before in reached.items():
-                for letter in self.sentence.letters:
-                    self._spend(1 + len(targets := follow(rest, letter)))
-                    for target in targets:
-                        ways.setdefault(target, []).append(conjoin([before, self._letter(letter, i)]))
-            reached = {rest: disjoin(ways[rest]) for rest in ways}
-        return reached.get(None, FALSE)
 
     def _compare(self, formula: Compare, i: int, values: Assignment) -> Recursion[Formula]:
         terms = self._difference(formula)
@@ -290,46 +253,6 @@ class _Grounder:
         return cases
 
 
-class _FlatGrounder(_Grounder):
-    def __init__(self, sentence: Sentence, n: int, deadline: Deadline, thresholds: Thresholds) -> None:
-        super().__init__(sentence, n, deadline, thresholds)
-        self._blocks: dict[object, Formula] = {}
-
-    def _span(self, formula: t.Until | t.Since, i: int) -> Recursion[Formula]:
-        """φ U ψ holds if, for some j ≥ i, ψ holds at j and φ from i to j − 1. S is its mirror image."""
-        ahead = range(i, self.n) if isinstance(formula, t.Until) else range(i, -1, -1)
-        if formula.left is TRUE:
-            return (yield from self._join(False, (self.truth(formula.right, j, {}) for j in ahead)))
-        ways: list[Formula] = []
-        passed: list[Formula] = []
-        for j in ahead:
-            self._spend(1)
-            goal: Formula = yield self.truth(formula.right, j, {})
-            ways.append(conjoin([goal, *self._throughout(formula, ahead, passed)]))
-            if goal is TRUE:
-                break
-            passed.append((yield self.truth(formula.left, j, {})))
-            if passed[-1] is FALSE:
-                break
-        return disjoin(ways)
-
-    def _throughout(self, formula: Formula, ahead: range, passed: list[Formula]) -> list[Formula]:
-        """The conjunction of `passed` as two overlapping blocks, whose length is a power of two.
-
-        All positions share the n·log n blocks, so the wires number n² and not n³.
-        """
-        if len(passed) <= _SHORT_STRETCH:
-            return passed
-        size = 1 << len(passed).bit_length() - 1
-        blocks = []
-        for start in (0, len(passed) - size):
-            key = formula, ahead[start], size
-            if key not in self._blocks:
-                self._blocks[key] = conjoin(passed[start : start + size])
-            blocks.append(self._blocks[key])
-        return blocks
-
-
 def _difference(formula: Compare) -> Linear:
     return whole_multiple(formula.difference())
 
@@ -337,15 +260,3 @@ def _difference(formula: Compare) -> Linear:
 def _row(terms: Linear) -> tuple[int, list[tuple[Term, int]]]:
     """A sum with whole coefficients, as Python integers."""
     return int(terms.constant), [(term, int(coefficient)) for term, coefficient in terms.items()]
-
-
-def _place(rest: Rest | None, rank: Mapping[Node, int]) -> list[tuple[int, ...]]:
-    """A key that orders partial derivatives by where their parts stand in the expression."""
-    key: list[tuple[int, ...]] = []
-    while rest is not None:
-        head, rest = rest.head, rest.tail
-        if isinstance(head, Repeat):
-            key.append((rank[head.body], head.low, -1 if head.high is None else head.high))
-        else:
-            key.append((rank[head],))
-    return key

@@ -1,0 +1,39 @@
+"""What the parts of `ground` share: the length, the atoms for letters, and the work done so far."""
+
+from __future__ import annotations
+
+from ...logics.common import FALSE, TRUE, Formula, Not
+from ...logics.deadline import Deadline
+from ...logics.sentence import Sentence
+from .gates import Holds
+
+_STEPS_PER_INSTANCE = 5000
+_BYTES_PER_INSTANCE = 250
+_INSTANCES_PER_CHECK = 1000
+
+
+class Unrolling:
+    def __init__(self, sentence: Sentence, n: int, deadline: Deadline) -> None:
+        self.sentence, self.n, self.deadline = sentence, n, deadline
+        self._spent = self._checked = 0
+
+    def spend(self, instances: int) -> None:
+        """An instance is one subformula at one place. Raises a `LimitError` once they are too many."""
+        self._spent += instances
+        if self._spent >= self._checked:
+            self._checked = self._spent + _INSTANCES_PER_CHECK
+            self.deadline.check()
+            task = f"unrolling the formula this far at length {self.n}"
+            self.sentence.limits.allow_work(self._spent * _STEPS_PER_INSTANCE, task)
+            self.sentence.limits.allow_memory(self._spent * _BYTES_PER_INSTANCE, task)
+
+    def letter(self, name: str, position: int) -> Formula:
+        letters = self.sentence.letters
+        if name not in letters:
+            return FALSE
+        if self.sentence.props or self.sentence.logic == "ltltl" or len(letters) > 2:
+            return Holds(name, position)
+        # With one atom a position, #a and #b are sums over the same inputs, and cancel.
+        if len(letters) == 1:
+            return TRUE
+        return Holds(name, position) if name == letters[0] else Not(Holds(letters[0], position))
