@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 import numpy as np
 
 from ...logics.deadline import Deadline
 from ...logics.errors import WordError
-from ...logics.graph import Node
+from ...logics.graph import Node, fold
 from ...logics.limits import Limits
 from ...logics.regex import Choice, Concatenation, Matches, Pattern, Repeat, Symbols
 from ...logics.sentence import Sentence
@@ -71,6 +71,9 @@ def _unfold(rest: Rest | None) -> list[Rest | None]:
             return [tail]
         case Rest(Choice(options), tail):
             return [Rest(option, tail) for option in options]
+        case Rest(Repeat(Repeat(body, 0 | 1 as least, int(most)), low, int(high)), tail) if high > 1:
+            # The numbers of turns leave no gap, so one counter does the work of two.
+            return [Rest(Repeat(body, least * low, most * high), tail)]
         case Rest(Repeat(body, low, high), tail):
             if high == 0:
                 return [tail]
@@ -107,6 +110,8 @@ def accepts(sentence: Sentence, batch: Batch) -> Bools:
 
 
 def to_dfa(sentence: Sentence, deadline: Deadline) -> Dfa:
+    turns = fold(sentence.formula, _counted_turns)
+    sentence.limits.allow_work(turns * _STEPS_PER_COUNTED_REPEAT, "writing out the counted repetitions")
     matcher, letters = Matcher(sentence, deadline), sentence.letters
     return explore(
         letters,
@@ -115,3 +120,14 @@ def to_dfa(sentence: Sentence, deadline: Deadline) -> Dfa:
         lambda q: None in q,
         deadline,
     )
+
+
+def _counted_turns(node: Node, inside: Callable[[Node], int]) -> int:
+    """About how many turns of repetitions such as `{2,9}` an automaton must tell apart, from below."""
+    match node:
+        case Repeat(body, low, high):
+            turns = max(low, 1) if high is None else high
+            return max(turns * (inside(body) + 1) - 1, 0)
+        case Choice(options):
+            return max(map(inside, options))
+    return sum(map(inside, node.children))

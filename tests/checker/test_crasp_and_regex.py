@@ -1,5 +1,6 @@
 import random
 import re
+from itertools import product
 
 import pytest
 
@@ -54,3 +55,19 @@ def test_crasp_is_inferred_and_exact():
     assert dyck.positions("abbaab").tolist() == [False, True, False, False, False, False]
     assert "aaab" in kamp.define("crasp: 1e30 * #a - 3e30 * #b + 1 > 0")
     assert "ab" in kamp.define("crasp: " + "#[" * 10_000 + "a" + "] > 0" * 10_000)
+
+
+def test_nested_counted_repetitions_agree_with_re():
+    bounds = ["{0}", "{0,2}", "{1,2}", "{2}", "{2,3}", "{1,}"]
+    words = ["a" * n + "b" for n in range(11)]
+    for inner, outer in product(bounds, repeat=2):
+        pattern = f"(a{inner}){outer}b"
+        expected = [bool(re.fullmatch(pattern, word)) for word in words]
+        assert kamp.define(f"regex: {pattern}").accepts_many(words).tolist() == expected, pattern
+
+
+def test_a_million_turns_are_matched_cheaply_and_refused_an_automaton_beforehand():
+    pattern = "regex: (a{0,1000}){0,1000}b"
+    assert kamp.define(pattern, max_work=1e8).accepts("a" * 1500 + "b")
+    with pytest.raises(kamp.LimitError, match="writing out the counted repetitions"):
+        kamp.define(pattern).dfa()
