@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .language import Language, define, load
+from .defining import define, load
+from .language import Language
 from .logics.errors import (
     FileError,
     FormulaError,
@@ -22,7 +23,7 @@ from .logics.errors import (
 )
 
 if TYPE_CHECKING:
-    from . import papers
+    from . import papers, results
     from .checker.decide.answer import Answer
     from .checker.explain.explanation import Explanation
     from .checker.validate.report import Report
@@ -64,6 +65,7 @@ __all__ = [
     "load",
     "load_model",
     "papers",
+    "results",
     "train",
     "validate",
     "verify",
@@ -88,8 +90,8 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> object:
-    if name == "papers":
-        return import_module(".papers", __name__)
+    if name in ("papers", "results"):
+        return import_module(f".{name}", __name__)
     if name not in _LAZY:
         raise AttributeError(f"module 'kamp' has no attribute {name!r}")
     return getattr(import_module(_LAZY[name], __name__), name)

@@ -11,11 +11,12 @@ from .checker.datasets import files
 from .checker.datasets.build import build
 from .checker.datasets.plan import BIN_WIDTH, HARD, Plan, default_splits, read_splits
 from .language import Language, sentence_of
+from .logics.arguments import flag
 from .logics.deadline import Deadline
 from .logics.errors import KampWarning, whole_number
 from .logics.files.text import FilePath
 from .logics.files.writing import writing_folder
-from .logics.progress import Progress, silent
+from .logics.progress import Progress, reporter
 
 
 def dataset(
@@ -47,7 +48,7 @@ def dataset(
         whole_number(seed, "seed"),
         whole_number(bin_width, "bin_width", 1),
         hard,
-        bool(repeats),
+        flag(repeats, "repeats"),
     )
     manifest: dict[str, Any] = {
         "format": files.FORMAT,
@@ -59,15 +60,16 @@ def dataset(
         "hard": plan.hard,
         "repeats": plan.repeats,
     }
+    overwrite = flag(overwrite, "overwrite")
     with writing_folder(folder, lambda: files.check_replaceable(folder, overwrite)) as draft:
         manifest |= build(
             sentence,
             plan,
             draft,
-            prefixes=bool(prefix_labels),
-            next_tokens=next_tokens,
+            prefixes=flag(prefix_labels, "prefix_labels"),
+            next_tokens=None if next_tokens is None else flag(next_tokens, "next_tokens"),
             deadline=deadline,
-            progress=progress or silent,
+            progress=reporter(progress),
         )
         files.write_manifest(draft, manifest)
     for warning in manifest["warnings"]:

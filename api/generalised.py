@@ -38,8 +38,6 @@ class GeneralisedTransformer(Recogniser):
         max_memory: float = Limits.memory,
     ) -> None:
         letters = read_alphabet(alphabet)
-        if not letters:
-            raise UsageError("the alphabet needs at least one letter")
         if END in letters:
             raise UsageError(f"{END} marks the end of the word, so it cannot be a letter")
         try:

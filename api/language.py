@@ -1,27 +1,22 @@
-"""The `Language` class, and the ways to get one."""
+"""The `Language` class."""
 
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from os import PathLike
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 from .checker import membership
-from .grammar.definitions import Definitions, read_definitions, unknown_name
-from .grammar.options import Predicates, read_alphabet, with_predicates
+from .grammar.definitions import Definitions
 from .grammar.references import find_sentence
-from .grammar.scope import Scope
+from .logics.arguments import flag, one_of
 from .logics.deadline import Deadline
 from .logics.errors import UnsupportedError, UsageError, whole_number
-from .logics.limits import Limits
 from .logics.notations import NOTATIONS, Style
 from .logics.printing import abbreviate, show
 from .logics.sentence import TITLES, Sentence
 from .logics.words.batch import Batch, Bools
-from .logics.words.found import present
 from .logics.words.near_miss import warn_of_near_misses
 from .logics.words.reading import read_word, read_words
 
@@ -30,6 +25,7 @@ if TYPE_CHECKING:
     from .checker.decide.fooling import FoolingPair
     from .checker.enumerate.route import Enumerator
     from .checker.explain.explanation import Explanation
+    from .logics.words.found import Word
     from .models.automata.automaton import Automaton
     from .models.circuits.circuit import Circuit
     from .transformer import Transformer
@@ -45,6 +41,8 @@ class Language:
     """The words that satisfy a formula. Make one with `define`. It is immutable."""
 
     def __init__(self, sentence: Sentence) -> None:
+        if not isinstance(sentence, Sentence):
+            raise UsageError("a Language comes from kamp.define(formula)")
         self._sentence = sentence
 
     @property
@@ -103,7 +101,7 @@ class Language:
             raise UnsupportedError(f"the normal form is for FOC[+;MOD], not {TITLES[self._sentence.logic]}")
         from .checker.foc.normal_form import counting_form, normal_form
 
-        if counts:
+        if flag(counts, "counts"):
             return Language(self._sentence.rewritten(counting_form(self._sentence)))
         return Language(normal_form(self._sentence))
 
@@ -111,7 +109,7 @@ class Language:
         """The same language in another logic, such as "fom". With `pure`, in the thesis's own syntax."""
         from .translate.convert import convert
 
-        return Language(convert(self._sentence, logic, pure))
+        return Language(convert(self._sentence, logic, flag(pure, "pure")))
 
     def satisfiable(
         self, min_length: int = 0, *, max_length: int = MAX_LENGTH, timeout: float | None = TIMEOUT
@@ -170,14 +168,12 @@ class Language:
 
     def count(self, n: int, *, accepted: bool = True, timeout: float | None = None) -> int:
         """Exactly how many words of length n are accepted, or else rejected."""
-        return self._enumerator.count(n, accepted, Deadline(timeout))
+        return self._enumerator.count(n, flag(accepted, "accepted"), Deadline(timeout))
 
     def words(self, n: int, *, accepted: bool = True, timeout: float | None = None) -> Iterator[Any]:
         """The words of length n in the order of the alphabet, each made when it is asked for."""
-        source = self._enumerator
-        return (
-            present(word, source.sentence.letters) for word in source.words(n, accepted, Deadline(timeout))
-        )
+        words = self._enumerator.words(n, flag(accepted, "accepted"), Deadline(timeout))
+        return map(self._presented, words)
 
     def sample(
         self, n: int, k: int = 1, seed: int = 0, accepted: bool = True, *, timeout: float | None = 60.0
@@ -186,9 +182,14 @@ class Language:
 
         Draws are uniform for FOC[+;MOD], LTL, C-RASP and regex within the limits, and otherwise are not.
         """
-        source, rng = self._enumerator, random.Random(whole_number(seed, "seed"))
-        drawn = source.sample(n, k, rng, accepted, Deadline(timeout))
-        return [present(word, source.sentence.letters) for word in drawn.words]
+        rng = random.Random(whole_number(seed, "seed"))
+        drawn = self._enumerator.sample(n, k, rng, flag(accepted, "accepted"), Deadline(timeout))
+        return list(map(self._presented, drawn.words))
+
+    def _presented(self, word: Word) -> Any:
+        from .logics.words.found import present
+
+        return present(word, self._enumerator.sentence.letters)
 
     def compile(self, target: str | None = None, max_length: int | None = None) -> Transformer:
         """A transformer that recognises this language: "uhat", "masked-uhat", "ahat" or "softmax".
@@ -211,9 +212,7 @@ class Language:
 
     def show(self, style: Style = "ascii") -> str:
         """The formula as "ascii" or "unicode" text that `define` reads back, or as "latex"."""
-        if style not in NOTATIONS:
-            raise UsageError(f"there is no style {style!r}: choose from {', '.join(NOTATIONS)}")
-        text = show(self._sentence.formula, style)
+        text = show(self._sentence.formula, one_of(style, NOTATIONS, "style"))
         return text if style == "latex" else f"{self.logic}: {text}"
 
     def __str__(self) -> str:
@@ -240,66 +239,10 @@ class Language:
         return hash(self._sentence)
 
 
-def define(
-    formula: str,
-    *,
-    alphabet: str | Iterable[str] | None = None,
-    logic: str | None = None,
-    predicates: Predicates | None = None,
-    props: bool = False,
-    max_work: float = Limits.work,
-    max_memory: float = Limits.memory,
-) -> Language:
-    """The language of a formula, or the one named by `catalog:NAME` or `FILE.kamp:NAME`.
-
-    With an `alphabet`, any other letter is an error. `logic` does what a tag such as `ltl:` does.
-    `predicates` maps names, used as `@name`, to functions of (i, n). With `props`, questions about
-    all words range over traces, where any set of the letters may hold at a position. `max_work`
-    (in steps) and `max_memory` (in bytes) bound one evaluation.
-    """
-    return resolve(
-        formula,
-        alphabet=alphabet,
-        logic=logic,
-        predicates=predicates,
-        props=props,
-        max_work=max_work,
-        max_memory=max_memory,
-    )
-
-
-def resolve(
-    text: str,
-    definitions: Definitions | None = None,
-    *,
-    alphabet: str | Iterable[str] | None = None,
-    logic: str | None = None,
-    predicates: Predicates | None = None,
-    props: bool = False,
-    max_work: float = Limits.work,
-    max_memory: float = Limits.memory,
-) -> Language:
-    """`define`, where the text may also use `definitions`, or be the name of one of their languages."""
-    if not isinstance(text, str):
-        raise UsageError(f"a formula is a string, not {type(text).__name__}")
-    letters = None if alphabet is None else read_alphabet(alphabet)
-    sentence = find_sentence(text, definitions or Definitions(), logic, letters, predicates or {})
-    if props and sentence.logic in ("foc", "regex"):
-        raise UnsupportedError(f"{sentence.logic} has one letter a position. For sets of them use ltl or fom")
-    return Language(replace(sentence, props=props, limits=Limits(max_work, max_memory)))
-
-
-def load(path: str | PathLike[str], *, predicates: Predicates | None = None) -> Mapping[str, Language]:
-    """The languages of a definition file, by name. `predicates` are as for `define`."""
-    definitions = read_definitions(path, with_predicates(Scope(), predicates or {}))
-    return _Loaded({name: Language(entry.sentence) for name, entry in definitions.languages.items()})
-
-
-class _Loaded(dict[str, Language]):
-    def __missing__(self, name: str) -> NoReturn:
-        raise unknown_name(name, self, "the file")
-
-
 def sentence_of(language: Language | str) -> Sentence:
     """What lies below the public methods. Text is read as `define` reads it."""
-    return (language if isinstance(language, Language) else define(language))._sentence
+    if isinstance(language, Language):
+        return language._sentence
+    if not isinstance(language, str):
+        raise UsageError(f"expected a Language or a formula, not {type(language).__name__}")
+    return find_sentence(language, Definitions(), None, None, {})

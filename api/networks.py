@@ -6,8 +6,9 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from .language import MAX_LENGTH, Language, sentence_of
+from .logics.arguments import flag, one_of
 from .logics.deadline import Deadline
-from .logics.errors import UsageError, whole_number
+from .logics.errors import whole_number
 from .logics.progress import Progress, reporter
 from .logics.sentence import TITLES
 from .models.transformer.network import MAX_BITS
@@ -34,8 +35,7 @@ def extract(
     """
     from .translate.extract import extract
 
-    if to not in (None, *TITLES):
-        raise UsageError(f"to must be one of {', '.join(TITLES)}, not {to!r}")
+    to = None if to is None else one_of(to, TITLES, "logic")
     language = Language(extract(network_of(model), Deadline(timeout), reporter(progress)))
     return language if to is None else language.to(to)
 
@@ -66,11 +66,11 @@ def verify(
 def train(
     language: Language | str,
     *,
-    layers: int = 1,
+    depth: int = 1,
     width: int = 8,
     heads: int = 1,
     value_width: int = 1,
-    masked: bool = False,
+    causal: bool = False,
     period: int = 1,
     norm: bool = False,
     max_length: int = 20,
@@ -80,10 +80,12 @@ def train(
 ) -> Transformer:
     """A small softmax network, fitted to words of the language up to `max_length`. It needs PyTorch.
 
-    `masked` makes it causal, it sees positions modulo `period`, and `norm` adds layer norms.
+    It has `depth` layers of `heads` heads each. With `causal`, no position sees a later one. It sees
+    positions modulo `period`, and `norm` adds layer norms.
     `progress(text, done, total)` is called after each step.
     """
     from .translate.pytorch.train import Recipe, train
 
-    recipe = Recipe(layers, width, heads, value_width, masked, period, norm, max_length, steps, seed)
+    causal, norm = flag(causal, "causal"), flag(norm, "norm")
+    recipe = Recipe(depth, width, heads, value_width, causal, period, norm, max_length, steps, seed)
     return Transformer(train(sentence_of(language), recipe, reporter(progress)))

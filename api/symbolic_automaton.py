@@ -6,12 +6,13 @@ from collections.abc import Iterable, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from .checker import symbolic_automata
-from .language import TIMEOUT, Language, define, sentence_of
+from .checker.decide import symbolic_automata
+from .defining import define
+from .language import TIMEOUT, Language, sentence_of
+from .logics.arguments import one_of
 from .logics.deadline import Deadline
+from .logics.display.displayed import Displayed
 from .logics.display.document import Document, Paragraph, Table
-from .logics.display.html import to_html
-from .logics.display.text import to_text
 from .logics.errors import UsageError
 from .logics.printing import show
 from .logics.sentence import Sentence
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from .checker.decide.answer import Answer
 
 
-class SymbolicAutomaton(Recogniser):
+class SymbolicAutomaton(Recogniser, Displayed):
     """A nondeterministic automaton over rows of rationals. It is immutable.
 
     A transition is (state, guard, state), such as ("p", "x > 2*y", "q"). States are strings or integers.
@@ -91,9 +92,9 @@ class SymbolicAutomaton(Recogniser):
     def _verdicts(self, batch: Batch) -> Bools:
         return symbolic_automata.accepts(self._nfa, batch)
 
-    def run(self, series: object) -> list[State] | None:
+    def run(self, word: object) -> list[State] | None:
         """The n + 1 states of an accepting run, or None if the series is rejected."""
-        return symbolic_automata.run(self._nfa, series)
+        return symbolic_automata.run(self._nfa, word)
 
     def satisfiable(self, *, timeout: float | None = TIMEOUT) -> Answer:
         """Is any series accepted? If so, the answer has a shortest one."""
@@ -108,25 +109,18 @@ class SymbolicAutomaton(Recogniser):
             raise UsageError(
                 "DOUBLE is about a numeric field, and this automaton reads none: give it fields="
             )
-        if field is not None and field not in self.fields:
-            raise UsageError(f"this automaton has no field {field!r}: choose from {', '.join(self.fields)}")
-        series = symbolic_automata.differs_from_double(self._nfa, self.fields[0] if field is None else field)
+        chosen = self.fields[0] if field is None else one_of(field, self.fields, "field")
+        series = symbolic_automata.differs_from_double(self._nfa, chosen)
         return dict(present(series, ()))
 
     def to_dot(self) -> str:
         """For Graphviz. Accepting states have a double ring."""
         return self._nfa.to_dot()
 
-    def _document(self) -> Document:
+    def _document(self, width: int) -> Document:
         starts, ends = (", ".join(map(str, states)) or "none" for states in (self.initial, self.accepting))
         rows = [[str(source), str(target), guard] for source, guard, target in self.transitions]
         return [Paragraph(f"initial: {starts}; accepting: {ends}"), Table([["from", "to", "guard"], *rows])]
-
-    def __repr__(self) -> str:
-        return to_text(self._document())
-
-    def _repr_html_(self) -> str:
-        return to_html(self._document())
 
 
 def _one_or_many(given: object) -> tuple[Any, ...]:

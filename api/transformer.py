@@ -1,4 +1,4 @@
-"""The `Transformer` class, and the ways to get one from a file."""
+"""The `Transformer` class, and the ways to get one from a file or from PyTorch."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from .grammar.options import Predicates
+from .logics.arguments import file_path, flag
 from .logics.errors import UsageError
 from .logics.limits import Limits
 from .logics.sentence import Sentence
@@ -27,6 +28,8 @@ class Transformer(Recogniser):
     """A network with explicit weights. Its verdicts come from a forward pass over them. It is immutable."""
 
     def __init__(self, network: Network, run: forward.Run | None = None) -> None:
+        if not isinstance(network, Network):
+            raise UsageError("a Transformer comes from Language.compile, kamp.load_model or kamp.from_torch")
         self._network, self._run = network, run or forward.Run()
 
     @property
@@ -92,7 +95,10 @@ class Transformer(Recogniser):
 
         A word outside `lengths` is an error, unless `unchecked`. Then a verdict may be wrong.
         """
-        run = forward.Run(numbers or self._run.numbers, unchecked, Limits(max_work, max_memory))
+        if numbers is not None and not isinstance(numbers, str):
+            raise UsageError(f'a number type has a name such as "float32", not {numbers!r:.60}')
+        limits = Limits(max_work, max_memory)
+        run = forward.Run(numbers or self._run.numbers, flag(unchecked, "unchecked"), limits)
         run.arithmetic(self._network)
         return Transformer(self._network, run)
 
@@ -142,7 +148,7 @@ class Transformer(Recogniser):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a safetensors file, whole or not at all, that `load_model` reads back exactly."""
-        storage.save(self._network, _path(path))
+        storage.save(self._network, file_path(path, "a model file"))
 
     def __repr__(self) -> str:
         reach = "any length" if self.max_length is None else f"up to length {self.max_length:,}"
@@ -159,13 +165,7 @@ def load_model(path: str | PathLike[str], *, predicates: Predicates | None = Non
         from .translate.examples import example
 
         return Transformer(example(path.removeprefix("example:")))
-    return Transformer(storage.load(_path(path), predicates))
-
-
-def _path(path: object) -> str | PathLike[str]:
-    if not isinstance(path, str | PathLike):
-        raise UsageError(f"expected the path of a model file, not {type(path).__name__}")
-    return path
+    return Transformer(storage.load(file_path(path, "a model file"), predicates))
 
 
 def from_torch(
@@ -197,9 +197,9 @@ def from_torch(
         alphabet=alphabet,
         cls=cls,
         readout=readout,
-        causal=causal,
+        causal=flag(causal, "causal"),
         positions=positions,
-        periodic=periodic,
+        periodic=flag(periodic, "periodic"),
         scale=scale,
         reference=reference,
     )

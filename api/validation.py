@@ -15,9 +15,10 @@ from .checker.validate.processes import Processes
 from .checker.validate.report import Failure, Report
 from .checker.validate.search import Settings, check_model, check_predictions
 from .language import Language, sentence_of
+from .logics.arguments import file_path, flag
 from .logics.errors import KampError, UsageError, whole_number
 from .logics.files.text import FilePath
-from .logics.progress import Progress, silent
+from .logics.progress import Progress, reporter, silent
 from .logics.sentence import Sentence
 from .models.foreign.predictions import read_predictions
 from .models.foreign.rules import Rule
@@ -82,22 +83,24 @@ def validate(
     )
     rule = None if accept is None else Rule.parse(accept)
     ids = None if vocab is None else read_vocabulary(vocab)
-    reading = subjects.Reading(rule, ids, bos, sep, eos, bool(batched), predictions)
+    separate = None if predictions is None else file_path(predictions, "a file of predictions")
+    reading = subjects.Reading(rule, ids, bos, sep, eos, flag(batched, "batched"), separate)
     task = _Task(sentence_of(language), None if only is None else sentence_of(only), settings, reading)
     if executor is not None and not isinstance(executor, Executor):
         raise UsageError(
             "executor must be a concurrent.futures.Executor. With Dask, give client.get_executor()"
         )
+    jobs = whole_number(jobs, "jobs", 1, _MOST_JOBS)
     if executor is not None and jobs != 1:
         raise UsageError("give either jobs or an executor")
     with ExitStack() as stack:
-        if whole_number(jobs, "jobs", 1, _MOST_JOBS) > 1:
+        if jobs > 1:
             executor = _pool(model if isinstance(model, list | tuple) else [model], jobs)
             # A thread cannot be stopped, and after Ctrl-C the reports should not wait for it.
             stack.callback(executor.shutdown, isinstance(executor, Processes), cancel_futures=True)
         if isinstance(model, list | tuple):
-            return _sweep(task, model, executor, progress or silent)
-        return task.run(model, executor, progress or silent)
+            return _sweep(task, model, executor, reporter(progress))
+        return task.run(model, executor, reporter(progress))
 
 
 def _pool(models: Sequence[object], jobs: int) -> Executor:

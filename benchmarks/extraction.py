@@ -37,17 +37,17 @@ _TIMEOUT = 60
 @dataclass(frozen=True)
 class Shape:
     language: str = "majority"
-    layers: int = 1
+    depth: int = 1
     width: int = 8
     value_width: int = 1
     norm: bool = False
-    masked: bool = False
+    causal: bool = False
     period: int = 1
 
     @property
     def remarks(self) -> str:
         extras = [", layer norm"] * self.norm + [f", period {self.period}"] * (self.period > 1)
-        return "".join(["causal" if self.masked else "encoder", *extras])
+        return "".join(["causal" if self.causal else "encoder", *extras])
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Case:
     aim: int | None = None
 
 
-_WIDE, _DEEP = Shape(width=16, value_width=16), Shape(layers=2, value_width=4)
+_WIDE, _DEEP = Shape(width=16, value_width=16), Shape(depth=2, value_width=4)
 CASES = [
     Case(Shape()),
     Case(_WIDE, 6),
@@ -69,15 +69,15 @@ CASES = [
     Case(_DEEP, aim=30),
     Case(_DEEP, 12),
     Case(replace(_DEEP, norm=True)),
-    Case(replace(_WIDE, layers=2)),
-    Case(replace(_DEEP, layers=3)),
+    Case(replace(_WIDE, depth=2)),
+    Case(replace(_DEEP, depth=3)),
     Case(replace(_DEEP, language="band")),
     Case(Shape("majority of 3 letters", value_width=4)),
     Case(Shape("even a's", value_width=2, period=2)),
-    Case(replace(_WIDE, masked=True)),
-    Case(Shape("Dyck-1", layers=2, masked=True)),
-    Case(Shape("Dyck-1", layers=2, value_width=2, masked=True), 6),
-    Case(Shape("Dyck-1", layers=2, value_width=2, masked=True)),
+    Case(replace(_WIDE, causal=True)),
+    Case(Shape("Dyck-1", depth=2, causal=True)),
+    Case(Shape("Dyck-1", depth=2, value_width=2, causal=True), 6),
+    Case(Shape("Dyck-1", depth=2, value_width=2, causal=True)),
 ]
 
 
@@ -110,7 +110,7 @@ def row(case: Case) -> str:
     aim = ""
     if case.aim:
         aim = f"{case.aim} s: {'met' if language is not None and seconds <= case.aim else '**missed**'}"
-    numbers = shape.layers, shape.width, shape.value_width, case.bits, figure(seconds)
+    numbers = shape.depth, shape.width, shape.value_width, case.bits, figure(seconds)
     return f"| {' | '.join([shape.language, shape.remarks, *map(str, numbers), *sizes, aim])} |"
 
 

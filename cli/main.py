@@ -15,7 +15,7 @@ import click
 
 from .. import __version__
 from ..logics.errors import KampError, KampWarning
-from .commands import COMMANDS
+from .commands import COMMANDS, GROUPS
 from .output import Status, did_you_mean, discard, note
 
 
@@ -30,6 +30,12 @@ class _Commands(click.Group):
             import_module(f".commands.{COMMANDS[cmd_name]}", __package__), cmd_name
         )
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, group in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in group.items()])
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

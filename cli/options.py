@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 
 import click
 
-from ..language import TIMEOUT, Language, resolve
+from ..defining import resolve
+from ..language import TIMEOUT
 from ..logics.limits import Limits, roughly
 from ..logics.sentence import TITLES
 
@@ -81,7 +82,7 @@ def languages(*names: str) -> Decorator:
 def timeout_option(default: float | None = TIMEOUT) -> Decorator:
     return click.option(
         "--timeout",
-        type=click.FloatRange(min=0, min_open=True),
+        type=_POSITIVE,
         default=default,
         show_default=True,
         metavar="SECONDS",
@@ -102,10 +103,12 @@ csv_options = together(
 )
 
 
-def refuse_misplaced(lang: Language, typed: Sequence[str | None], dialect: Mapping[str, object]) -> None:
+def refuse_misplaced(
+    letters: Sequence[str], typed: Sequence[str | None], dialect: Mapping[str, object]
+) -> None:
     """For a command without --csv: what would be ignored, or taken for a word, in silence."""
     for name in ("delimiter", "decimal", "header_line"):
         if dialect[name] is not None:
             raise click.UsageError(f"--{name.replace('_', '-')} goes with --csv.")
-    if list(typed) == ["-"] and "-" not in lang.alphabet:
+    if list(typed) == ["-"] and "-" not in letters:
         raise click.UsageError("To read standard input, give --words - or --csv -.")

@@ -69,10 +69,6 @@ def discard(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def did_you_mean(typed: str, known: Iterable[str]) -> str:
     """A sentence to add to an error, or nothing if no known name is close."""
     from difflib import get_close_matches

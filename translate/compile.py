@@ -8,8 +8,9 @@ from typing import get_args
 
 from ..checker.decide import fragments
 from ..checker.decide.universe import aligned
+from ..logics.arguments import one_of
 from ..logics.common import Compare
-from ..logics.errors import LimitError, UnsupportedError, UsageError, whole_number
+from ..logics.errors import LimitError, UnsupportedError, whole_number
 from ..logics.first_order import Binder
 from ..logics.graph import postorder
 from ..logics.printing import abbreviate
@@ -33,8 +34,7 @@ _NOTED = 2000
 
 
 def compile_sentence(sentence: Sentence, target: str | None, max_length: int | None) -> Network:
-    if target is not None and target not in get_args(Target):
-        raise UsageError(f"there is no target {target!r}: choose from {', '.join(get_args(Target))}")
+    target = None if target is None else one_of(target, get_args(Target), "target")
     if sentence.logic not in _CONSTRUCTIONS:
         raise UnsupportedError(
             "a regex cannot be compiled, since no transformer is known for every regular language. "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..checker.decide.fragments import as_foc, as_regular_ltl
+from ..logics.arguments import one_of
 from ..logics.errors import UnsupportedError, UsageError
 from ..logics.sentence import TITLES, Logic, Sentence
 from .crasp_to_fom import crasp_to_fom
@@ -22,8 +23,7 @@ _NEEDS = {
 
 def convert(sentence: Sentence, to: str, pure: bool = False) -> Sentence:
     """Equivalent on every word, the empty one included. `pure` asks for the syntax of thesis 4.2."""
-    if not isinstance(to, str) or to not in TITLES:
-        raise UsageError(f"there is no logic {to!r}: choose from {', '.join(TITLES)}")
+    to = one_of(to, TITLES, "logic")
     if pure and to != "fom":
         raise UsageError("--pure (pure= in Python) applies only to conversion to fom")
     result: Sentence | None = None

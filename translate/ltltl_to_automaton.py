@@ -13,7 +13,7 @@ from itertools import compress, islice
 from operator import and_
 
 from ..checker.decide.fragments.temporal import regular_predicate
-from ..checker.guards import Rows
+from ..checker.decide.guards import Rows
 from ..checker.regular import ltl
 from ..logics.common import OPPOSITE, Compare, Formula, conjoin, disjoin, negate
 from ..logics.deadline import Deadline

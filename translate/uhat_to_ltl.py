@@ -1,8 +1,8 @@
 """Unique hard attention with finitely many activations → LTL(Mon) with past.
 
 The forward pass runs once, on tables that give a formula for each value of each coordinate. Affine maps
-and ReLUs act on the values. A head needs temporal operators (unique/picks.py), and a bimachine tells which
-of its results can occur (unique/contexts.py). Nothing is sampled: a case is dropped only if it is impossible.
+and ReLUs act on the values. A head needs temporal operators (uhat/picks.py), and a bimachine tells which
+of its results can occur (uhat/contexts.py). Nothing is sampled: a case is dropped only if it is impossible.
 """
 
 from __future__ import annotations

@@ -1,28 +1,42 @@
-"""One module for each command or family of commands."""
+"""One module for each command or family of commands. A module loads only when its command is needed."""
 
-COMMANDS = {
-    "check": "check",
-    "explain": "explain",
-    "show": "show",
-    "normal": "show",
-    "convert": "show",
-    "sat": "questions",
-    "equiv": "questions",
-    "subset": "questions",
-    "dfa": "questions",
-    "fool": "questions",
-    "words": "words",
-    "compile": "models",
-    "run": "models",
-    "inspect": "models",
-    "train": "extraction",
-    "quantize": "extraction",
-    "extract": "extraction",
-    "verify": "extraction",
-    "validate": "validate",
-    "dataset": "dataset",
-    "circuit": "circuit",
-    "test": "definitions",
-    "catalog": "definitions",
+from __future__ import annotations
+
+GROUPS = {
+    "Words and series": {
+        "check": ("check", "Decide whether words or a series satisfy a formula."),
+        "explain": ("explain", "Show why a word or a series is accepted or rejected."),
+        "words": ("words", "List, count or draw the words of a language."),
+        "dataset": ("dataset", "Write balanced splits of labelled words, for training."),
+    },
+    "Formulas": {
+        "show": ("show", "Print a formula as it was understood, with its logic."),
+        "normal": ("show", "Print the normal form of a sentence of FOC[+;MOD]."),
+        "convert": ("show", "Write a language in another logic."),
+        "test": ("definitions", "Check the accept and reject lines of definition files."),
+        "catalog": ("definitions", "List the well-known languages, or print one's definitions."),
+    },
+    "Questions about all words": {
+        "sat": ("questions", "Find a shortest accepted word, or prove that there is none."),
+        "equiv": ("questions", "Prove two languages equal, or find where they differ."),
+        "subset": ("questions", "Prove one language inside another, or find a word that is not."),
+        "fool": ("questions", "Show that a sentence of FOC[+;MOD] does not define 0ⁿ1ⁿ."),
+    },
+    "Making and running models": {
+        "compile": ("models", "Turn a formula into a transformer with explicit weights."),
+        "train": ("extraction", "Train a small softmax transformer on a language."),
+        "quantize": ("extraction", "Turn a transformer into a fixed-point one."),
+        "run": ("models", "Run a transformer on words or on a series."),
+        "inspect": ("models", "Show a transformer's layers, and what they do on a word."),
+        "dfa": ("questions", "Print the minimal automaton of a regular language."),
+        "circuit": ("circuit", "Build, run and draw Boolean and threshold circuits."),
+    },
+    "Models against formulas": {
+        "validate": ("validate", "Look for words on which a model and a formula disagree."),
+        "extract": ("extraction", "Print a formula that says exactly what a transformer computes."),
+        "verify": ("extraction", "Prove a transformer right, or find a word on which it is wrong."),
+    },
 }
-"""Each command, and the module here that defines it. A module loads when it is needed."""
+"""As `kamp --help` lists them: each command, with the module here that defines it and its summary."""
+
+COMMANDS = {name: module for group in GROUPS.values() for name, (module, _) in group.items()}

@@ -1,43 +1,42 @@
-"""`kamp check`."""
+"""`kamp check`, and the reading and reporting of words that `kamp run` shares."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeAlias
 
 import click
 import numpy as np
 
 from ...checker.membership import accepts_all
-from ...checker.temporal.violations import first_violations
 from ...language import Language, sentence_of
 from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch, Bools
 from ...logics.words.letters import EMPTY_WORD
 from ...logics.words.near_miss import warn_of_near_misses
 from ...logics.words.reading import check_alphabet, read_word
-from ..options import Command, csv_options, json_option, languages, refuse_misplaced
-from ..output import Status, counted, note, say_json, verdict, visible
+from ..options import Command, csv_options, json_option, languages, refuse_misplaced, together
+from ..output import Status, note, say_json, verdict, visible
 
 _SHOWN = 60
+
+Judge: TypeAlias = Callable[[Sequence[Batch]], tuple[Bools, list[int] | None]]
+"""Gives the verdicts and, if it can tell, for each word the first position that breaks a `G φ`, or −1."""
+
+word_options = together(
+    click.argument("word", nargs=-1),
+    click.option("--words", metavar="FILE", help="A file with one word a line, or JSON Lines."),
+    click.option("--labels", metavar="FILE", help="The expected verdicts of --words, 1 or 0 a line."),
+    csv_options,
+    json_option,
+)
 
 
 @click.command(cls=Command)
 @languages("lang")
-@click.argument("word", nargs=-1)
-@click.option("--words", metavar="FILE", help="A file with one word a line, or JSON Lines.")
-@click.option("--labels", metavar="FILE", help="The expected verdicts of --words, 1 or 0 a line.")
-@csv_options
-@json_option
-def check(
-    lang: Language,
-    word: tuple[str, ...],
-    words: str | None,
-    labels: str | None,
-    csv: str | None,
-    as_json: bool,
-    **dialect: Any,
-) -> Status:
+@word_options
+def check(lang: Language, **given: Any) -> Status:
     """Decide whether words or a series satisfy a formula.
 
     The exit status is 0 if all are accepted, or with labels if all match, and otherwise 1.
@@ -48,79 +47,107 @@ def check(
     kamp check 'G(X true -> 2*x < x[1])' 1,3,7
     kamp check 'G(temp_max >= temp_min)' --csv weather.csv
     """
-    if labels is not None and words is None:
-        raise click.UsageError("--labels goes with --words.")
-    if sum([bool(word), words is not None, csv is not None]) != 1:
-        raise click.UsageError("Give words, or --words FILE, or --csv FILE: one of the three.")
     sentence = sentence_of(lang)
-    if csv is not None:
-        return _check_series(sentence, csv, as_json, dialect)
-    refuse_misplaced(lang, word, dialect)
-    if words is not None:
-        return _check_file(sentence, words, labels, dialect["encoding"], as_json)
-    batches = [read_word(text, sentence) for text in word]
-    verdicts, failures = _judge(sentence, batches)
-    for text, accepted, failure in zip(word, verdicts, failures, strict=True):
-        _report(sentence, text.strip(), bool(accepted), failure, as_json)
-    return Status.YES if verdicts.all() else Status.NO
+    return judge_words(sentence, partial(_by_formula, sentence), **given)
 
 
-def _judge(sentence: Sentence, batches: Sequence[Batch]) -> tuple[Bools, list[int]]:
-    """The verdicts, and for each word the first position that breaks a `G φ`, or −1."""
+def _by_formula(sentence: Sentence, batches: Sequence[Batch]) -> tuple[Bools, list[int]]:
     warn_of_near_misses(sentence, batches)
     verdicts = accepts_all(sentence, batches)
     if verdicts.all():
         return verdicts, [-1] * len(verdicts)
+    from ...checker.temporal.violations import first_violations
+
     return verdicts, [at for batch in batches for at in first_violations(sentence, batch).tolist()]
 
 
-def _report(sentence: Sentence, word: str, accepted: bool, failure: int, as_json: bool, **extra: Any) -> None:
-    if as_json:
-        say_json(word=word, accepted=accepted, first_failure=failure if failure >= 0 else None, **extra)
-        return
-    shown = (word or EMPTY_WORD) if len(word) <= _SHOWN else word[: _SHOWN - 3] + "..."
-    unit = "row" if sentence.logic == "ltltl" else "position"
-    remarks = [f"first fails at {unit} {failure}"] * (failure >= 0)
-    if "label" in extra:
-        remarks.insert(0, f"line {extra['line']} is labelled {int(extra['label'])}")
-    print(f"{verdict(accepted)}  {visible(shown)}" + f"  ({'; '.join(remarks)})" * bool(remarks))
-
-
-def _check_file(
-    sentence: Sentence, path: str, labels: str | None, encoding: str | None, as_json: bool
+def judge_words(
+    reader: Sentence,
+    judge: Judge,
+    word: tuple[str, ...],
+    words: str | None,
+    labels: str | None,
+    csv: str | None,
+    as_json: bool,
+    **dialect: Any,
 ) -> Status:
-    from ...logics.files.word_lists import read_word_file
-
-    file = read_word_file(path, sentence, labels, encoding)
-    check_alphabet(file.batches, sentence, file.lines)
-    verdicts, failures = _judge(sentence, file.batches)
-    good = verdicts if file.labels is None else verdicts == file.labels
-    listed = range(len(good)) if as_json or file.labels is None else np.flatnonzero(~good).tolist()
-    for k in listed:
-        label = {} if file.labels is None else {"label": bool(file.labels[k])}
-        _report(
-            sentence, file.text(k), bool(verdicts[k]), failures[k], as_json, line=int(file.lines[k]), **label
-        )
-    if file.labels is None:
-        note(f"{good.sum():,} of {counted(len(good), 'word')} accepted")
+    """Read what `word_options` name as `reader` reads words, and print the verdicts."""
+    if labels is not None and words is None:
+        raise click.UsageError("--labels goes with --words.")
+    if sum([bool(word), words is not None, csv is not None]) != 1:
+        raise click.UsageError("Give words, or --words FILE, or --csv FILE: one of the three.")
+    judging = _Judging(reader, judge, as_json)
+    if csv is not None:
+        passed = judging.series(csv, dialect)
     else:
-        (note if as_json else print)(f"{good.sum():,} of {counted(len(good), 'label')} matched")
-    return Status.YES if good.all() else Status.NO
+        refuse_misplaced(reader.letters, word, dialect)
+        passed = judging.typed(word) if words is None else judging.file(words, labels, dialect["encoding"])
+    return Status.YES if passed else Status.NO
 
 
-def _check_series(sentence: Sentence, path: str, as_json: bool, dialect: dict[str, Any]) -> Status:
-    from ...logics.files.series import read_csv
-    from ...logics.files.text import name_of
-    from ...logics.words.dates import date_column
+class _Judging:
+    """A method for each source of words. It returns whether all were accepted, or all labels matched."""
 
-    table = read_csv(path, sentence, **dialect)
-    [accepted], [row] = _judge(sentence, [table])
-    dates = date_column(table) if row >= 0 else None
-    date = None if dates is None else table.columns[dates].cell(row)
-    if as_json:
-        failure = row if row >= 0 else None
-        say_json(file=path, rows=table.size, accepted=bool(accepted), first_failure=failure, date=date)
-    else:
-        where = f"; first fails at {table.locate(row)}" + f", {date}" * (date is not None) if row >= 0 else ""
-        print(f"{verdict(accepted)}  " + visible(f"{name_of(path)}: {counted(table.size, 'row')}{where}"))
-    return Status.YES if accepted else Status.NO
+    def __init__(self, reader: Sentence, judge: Judge, as_json: bool) -> None:
+        self._reader, self._judge, self._as_json = reader, judge, as_json
+
+    def typed(self, texts: Sequence[str]) -> bool:
+        verdicts, failures = self._judge([read_word(text, self._reader) for text in texts])
+        for k, text in enumerate(texts):
+            self._report(text.strip(), bool(verdicts[k]), _failure(failures, k))
+        return bool(verdicts.all())
+
+    def file(self, path: str, labels: str | None, encoding: str | None) -> bool:
+        from ...logics.files.word_lists import read_word_file
+        from ...logics.wording import counted
+
+        file = read_word_file(path, self._reader, labels, encoding)
+        check_alphabet(file.batches, self._reader, file.lines)
+        verdicts, failures = self._judge(file.batches)
+        good = verdicts if file.labels is None else verdicts == file.labels
+        listed = range(len(good)) if self._as_json or file.labels is None else np.flatnonzero(~good).tolist()
+        for k in listed:
+            label = {} if file.labels is None else {"label": bool(file.labels[k])}
+            facts = _failure(failures, k) | {"line": int(file.lines[k]), **label}
+            self._report(file.text(k), bool(verdicts[k]), facts)
+        if file.labels is None:
+            note(f"{good.sum():,} of {counted(len(good), 'word')} accepted")
+        else:
+            (note if self._as_json else print)(f"{good.sum():,} of {counted(len(good), 'label')} matched")
+        return bool(good.all())
+
+    def series(self, path: str, dialect: dict[str, Any]) -> bool:
+        from ...logics.files.series import read_csv
+        from ...logics.files.text import name_of
+        from ...logics.wording import counted
+        from ...logics.words.dates import date_column
+
+        table = read_csv(path, self._reader, **dialect)
+        [accepted], failures = self._judge([table])
+        facts = _failure(failures, 0)
+        row = facts.get("first_failure")
+        dates = None if row is None else date_column(table)
+        date = None if row is None or dates is None else table.columns[dates].cell(row)
+        if self._as_json:
+            facts |= {} if failures is None else {"date": date}
+            say_json(file=path, rows=table.size, accepted=bool(accepted), **facts)
+        else:
+            where = "" if row is None else f"; first fails at {table.locate(row)}"
+            where += f", {date}" * (date is not None)
+            print(f"{verdict(accepted)}  " + visible(f"{name_of(path)}: {counted(table.size, 'row')}{where}"))
+        return bool(accepted)
+
+    def _report(self, word: str, accepted: bool, facts: dict[str, Any]) -> None:
+        if self._as_json:
+            say_json(word=word, accepted=accepted, **facts)
+            return
+        shown = (word or EMPTY_WORD) if len(word) <= _SHOWN else word[: _SHOWN - 3] + "..."
+        remarks = [f"line {facts['line']} is labelled {int(facts['label'])}"] if "label" in facts else []
+        if (at := facts.get("first_failure")) is not None:
+            remarks.append(f"first fails at {'row' if self._reader.logic == 'ltltl' else 'position'} {at}")
+        print(f"{verdict(accepted)}  {visible(shown)}" + f"  ({'; '.join(remarks)})" * bool(remarks))
+
+
+def _failure(failures: list[int] | None, k: int) -> dict[str, Any]:
+    """A model does not say where a word fails, so its JSON has no such key."""
+    return {} if failures is None else {"first_failure": failures[k] if failures[k] >= 0 else None}

@@ -9,9 +9,9 @@ import click
 
 from ...checker.datasets.plan import BIN_WIDTH, HARD
 from ...language import Language
-from ...logics.wording import span
+from ...logics.wording import counted, span
 from ..options import Command, json_option, languages, timeout_option
-from ..output import Status, counted, note, say, say_json
+from ..output import Status, note, say, say_json
 from ..progress import bar
 from .words import Lengths
 

@@ -51,7 +51,7 @@ def explain(
     if line is not None and words is None:
         raise click.UsageError("--line goes with --words.")
     if csv is None:
-        refuse_misplaced(lang, [word], dialect)
+        refuse_misplaced(lang.alphabet, [word], dialect)
     sentence = sentence_of(lang)
     if words is not None:
         batch = _read_line(sentence, words, line, dialect["encoding"])

@@ -34,11 +34,11 @@ def _setting(name: str, text: str) -> Decorator:
 @click.command(cls=Command)
 @languages("lang")
 @output_option
-@_setting("layers", "Layers of attention and feed-forward.")
+@_setting("depth", "Layers of attention and feed-forward.")
 @_setting("width", "Coordinates of the residual stream.")
 @_setting("heads", "Heads in a layer.")
 @_setting("value_width", "Numbers that a head passes on. Few keep the formula small.")
-@_setting("masked", "Let a position see only the earlier ones, and read out at the last.")
+@_setting("causal", "Let no position see a later one, and read out at the last.")
 @_setting("period", "Let it see positions modulo this.")
 @_setting("norm", "Put a layer norm before each sublayer.")
 @_setting("max_length", "The longest word to train on.")

@@ -8,16 +8,13 @@ from typing import Any, get_args
 import click
 
 from ...language import Language, sentence_of
-from ...logics.display.document import clipped
-from ...logics.words.batch import Batch
-from ...logics.words.letters import EMPTY_WORD
-from ...logics.words.reading import check_alphabet, read_word
 from ...models.transformer import summary
 from ...models.transformer.forward import ARITHMETICS
 from ...transformer import Transformer, load_model, network_of
 from ...translate.weights.targets import Target
-from ..options import Callback, Command, csv_options, json_option, languages, limit_options, together
-from ..output import Status, display, note, say, say_json, verdict, visible
+from ..options import Callback, Command, json_option, languages, limit_options, together
+from ..output import Status, display, note, say, say_json
+from .check import judge_words, word_options
 
 output_option = click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
 
@@ -80,53 +77,19 @@ def compile(lang: Language, output: str, target: str | None, max_length: int | N
 
 @click.command(cls=Command)
 @running_model
-@click.argument("word", nargs=-1)
-@click.option("--words", metavar="FILE", help="A file with one word a line, or JSON Lines.")
-@csv_options
-@json_option
-def run(
-    model: Transformer,
-    word: tuple[str, ...],
-    words: str | None,
-    csv: str | None,
-    as_json: bool,
-    **dialect: Any,
-) -> Status:
+@word_options
+def run(model: Transformer, **given: Any) -> Status:
     """Run a transformer on words or on a series.
 
     MODEL is a file, or example:NAME with majority, parity, compare or double.
-    The exit status is 0 if all are accepted, and otherwise 1.
+    The exit status is 0 if all are accepted, or with labels if all match, and otherwise 1.
 
     \b
     kamp run response.safetensors aab aba
     kamp run example:double 1,3,7
     """
-    if sum([bool(word), words is not None, csv is not None]) != 1:
-        raise click.UsageError("Give words, or --words FILE, or --csv FILE: one of the three.")
     reader = network_of(model).inputs.reader
-    if words is not None:
-        from ...logics.files.word_lists import read_word_file
-
-        file = read_word_file(words, reader, None, dialect["encoding"])
-        check_alphabet(file.batches, reader, file.lines)
-        batches, texts = list(file.batches), list(map(file.text, range(len(file.lines))))
-    elif csv is not None:
-        batches, texts = [_series(csv, model, dialect)], [csv]
-    else:
-        batches, texts = [read_word(text, reader) for text in word], [text.strip() for text in word]
-    verdicts = model.accepts_many(batches).tolist()
-    for text, accepted in zip(texts, verdicts, strict=True):
-        if as_json:
-            say_json(word=text, accepted=accepted)
-        else:
-            print(verdict(accepted), visible(clipped(text or EMPTY_WORD, 60)), sep="  ")
-    return Status.YES if all(verdicts) else Status.NO
-
-
-def _series(path: str, model: Transformer, dialect: dict[str, Any]) -> Batch:
-    from ...logics.files.series import read_csv
-
-    return read_csv(path, network_of(model).inputs.reader, **dialect)
+    return judge_words(reader, lambda batches: (model.accepts_many(batches), None), **given)
 
 
 @click.command(cls=Command)

@@ -102,14 +102,15 @@ def dfa(lang: Language, dot: bool, timeout: float, as_json: bool) -> None:
 
 @click.command(cls=Command)
 @languages("lang")
+@timeout_option()
 @json_option
-def fool(lang: Language, as_json: bool) -> None:
+def fool(lang: Language, timeout: float, as_json: bool) -> None:
     """Show two words which prove that a sentence of FOC[+;MOD] does not define 0ⁿ1ⁿ.
 
     \b
     kamp fool '#0 = #1'
     """
-    pair = lang.fooling_pair()
+    pair = lang.fooling_pair(timeout=timeout)
     if as_json:
         say_json(**vars(pair))
         return

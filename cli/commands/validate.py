@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 
-from ...language import Language, resolve, sentence_of
+from ...defining import resolve
+from ...language import Language, sentence_of
 from ...logics.errors import FileError
 from ..options import Command, Decorator, json_option, languages
 from ..output import Status, display, note, say_json

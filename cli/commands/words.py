@@ -14,6 +14,7 @@ from ...checker.decide.universe import describe
 from ...checker.enumerate.route import Enumerator
 from ...language import Language, sentence_of
 from ...logics.deadline import Deadline
+from ...logics.wording import span
 from ...logics.words import found
 from ..options import Command, json_option, languages, timeout_option
 from ..output import Status, note, say, say_json
@@ -42,7 +43,9 @@ class Lengths(click.ParamType):  # type: ignore[type-arg]
 @click.option("-n", "--length", type=Lengths(), metavar="N|A..B", help="The length, or a range.  [0..8]")
 @click.option("--count", is_flag=True, help="Print how many there are of each length.")
 @click.option("--sample", type=click.IntRange(1), metavar="K", help="Draw K at random of each length.")
-@click.option("--seed", type=int, default=0, help="The same seed draws the same words.")
+@click.option(
+    "--seed", type=click.IntRange(0), default=0, metavar="N", help="The same seed draws the same words."
+)
 @click.option("--rejected", is_flag=True, help="Take the words outside the language.")
 @click.option("--limit", type=click.IntRange(1, 2**62), metavar="K", help="Stop after K words.")
 @timeout_option(None)
@@ -82,8 +85,7 @@ def words(
             chosen = (word for n in lengths for word in source.words(n, not rejected, deadline))
         some = _print_words(islice(chosen, limit or (None if length else _DEFAULT_LIMIT)), source, as_json)
         if not some:
-            span = f"{lengths[0]}" + f" to {lengths[-1]}" * (len(lengths) > 1)
-            note(f"No word of length {span} is {'rejected' if rejected else 'accepted'}.")
+            note(f"No word of length {span(lengths, ' to ')} is {'rejected' if rejected else 'accepted'}.")
     return Status.YES if some else Status.NO
 
 

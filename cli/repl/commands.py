@@ -10,7 +10,8 @@ from ...grammar.statements import FORMS
 from ...logics.errors import UsageError
 from ...logics.printing import abbreviate
 from ...logics.sentence import Sentence
-from ..output import counted, did_you_mean, note, say
+from ...logics.wording import counted
+from ..output import did_you_mean, note, say
 from .session import IT, Session
 from .topics import TOPICS, Section, print_sections
 

@@ -12,7 +12,8 @@ from ...grammar.references import is_reference
 from ...grammar.statements import FORMS, is_statement, split
 from ...logics.errors import FormulaError, KampError, UsageError
 from ...logics.spelling import is_name
-from ..output import Status, counted, did_you_mean, note, say
+from ...logics.wording import counted
+from ..output import Status, did_you_mean, note, say
 from .arguments import arrange, descend, language_meant, refuse_unknown_name
 from .commands import command_names, find_command, summary
 from .entries import Entry, tokens

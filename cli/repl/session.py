@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 
 import click
 
+from ...defining import resolve
 from ...grammar.definitions import Definitions, Entry, read_definitions
 from ...grammar.references import is_reference
-from ...language import Language, resolve, sentence_of
+from ...language import Language, sentence_of
 from ...logics.errors import FileError, KampError, UsageError
 from ...logics.files.text import read_text
 from ...logics.files.writing import write_whole

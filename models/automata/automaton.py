@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ...logics.display.displayed import Displayed
 from ...logics.display.document import Document, Paragraph, Table
 from ...logics.display.dot import quoted
-from ...logics.display.html import to_html
-from ...logics.display.text import to_text
 from ...logics.errors import WordError
 from ...logics.sentence import Sentence
+from ...logics.wording import counted
 from ...logics.words.batch import Batch, Bools
 from ...logics.words.found import Symbol
 from ..recogniser import Recogniser, reader
@@ -22,7 +22,7 @@ def _label(symbol: Symbol) -> str:
     return symbol if isinstance(symbol, str) else "{" + ",".join(sorted(symbol)) + "}"
 
 
-class Automaton(Recogniser):
+class Automaton(Recogniser, Displayed):
     """A complete deterministic automaton with the states 0 … `states` − 1. It starts in state 0."""
 
     def __init__(self, dfa: Dfa) -> None:
@@ -103,16 +103,10 @@ class Automaton(Recogniser):
             "table": self._dfa.table.tolist(),
         }
 
-    def _document(self) -> Document:
+    def _document(self, width: int) -> Document:
         rows = [
             [f"{'>' * (q == 0)}{'*' * bool(self._dfa.accepting[q])}{q}", *map(str, row)]
             for q, row in enumerate(self._dfa.table.tolist())
         ]
-        legend = f"{self.states:,} state{'s' * (self.states != 1)}; > is the start, and * accepts"
+        legend = f"{counted(self.states, 'state')}; > is the start, and * accepts"
         return [Paragraph(legend), Table([["", *map(_label, self.symbols)], *rows], ">")]
-
-    def __repr__(self) -> str:
-        return to_text(self._document())
-
-    def _repr_html_(self) -> str:
-        return to_html(self._document())

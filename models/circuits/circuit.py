@@ -10,6 +10,7 @@ from numbers import Real
 
 import numpy as np
 
+from ...logics.arguments import flag
 from ...logics.errors import UsageError, WordError
 from ...logics.limits import Limits
 from ...logics.sentence import Sentence
@@ -30,7 +31,7 @@ class Circuit(Recogniser):
     it. The words of a parsed circuit are its bit strings. Circuits are equal if their nodes are.
     """
 
-    nodes: Nodes
+    _nodes: Nodes
     _encoding: Encoding = field(compare=False)
     _limits: Limits = field(default=Limits(), compare=False)
 
@@ -59,21 +60,21 @@ class Circuit(Recogniser):
     @property
     def size(self) -> int:
         """The number of nodes that are not inputs."""
-        return len(self.nodes) - self.inputs
+        return len(self._nodes) - self.inputs
 
     @cached_property
     def wires(self) -> int:
-        return sum(len(gate.arguments) for gate in self.nodes)
+        return sum(len(gate.arguments) for gate in self._nodes)
 
     @cached_property
     def depth(self) -> int:
         """The number of edges on a longest path."""
-        return max(levels(self.nodes))
+        return max(levels(self._nodes))
 
     @cached_property
     def is_boolean(self) -> bool:
         """Whether every gate is NOT, AND or OR."""
-        return not any(gate.kind in THRESHOLDS for gate in self.nodes)
+        return not any(gate.kind in THRESHOLDS for gate in self._nodes)
 
     def encode(self, word: object) -> str:
         """The input bits that stand for the word, as a string of 0s and 1s."""
@@ -95,22 +96,22 @@ class Circuit(Recogniser):
 
     def to_threshold(self) -> Circuit:
         """The same function with only ≥ and ≤ gates."""
-        return replace(self, nodes=with_thresholds(self.nodes))
+        return replace(self, _nodes=with_thresholds(self._nodes))
 
     def prefix_form(self) -> Circuit:
         """The same function with all inputs before all gates."""
-        return replace(self, nodes=inputs_first(self.nodes))
+        return replace(self, _nodes=inputs_first(self._nodes))
 
     def serialize(self, *, unicode: bool = False) -> str:
         """The Boolean serialisation if `is_boolean`, and otherwise that of `to_threshold()`."""
-        nodes = self.nodes if self.is_boolean else with_thresholds(self.nodes)
-        return serialization.write(nodes, unicode, self._limits)
+        nodes = self._nodes if self.is_boolean else with_thresholds(self._nodes)
+        return serialization.write(nodes, flag(unicode, "unicode"), self._limits)
 
     def to_dot(self) -> str:
         """A drawing, for Graphviz."""
         plain = self._encoding == Encoding.of_bits(self.inputs)
         return drawing.to_dot(
-            self.nodes, [f"x{k}" for k in range(self.inputs)] if plain else self.input_names
+            self._nodes, [f"x{k}" for k in range(self.inputs)] if plain else self.input_names
         )
 
     def __repr__(self) -> str:
@@ -119,7 +120,7 @@ class Circuit(Recogniser):
 
     @cached_property
     def _schedule(self) -> Schedule:
-        return Schedule(self.nodes)
+        return Schedule(self._nodes)
 
     @property
     def _reader(self) -> Sentence:
@@ -132,6 +133,15 @@ class Circuit(Recogniser):
 def from_nodes(nodes: Nodes, limits: Limits | None = None) -> Circuit:
     """A circuit whose words are bit strings."""
     return Circuit(nodes, Encoding.of_bits(sum(gate.kind == "X" for gate in nodes)), limits or Limits())
+
+
+def nodes_of(circuit: Circuit) -> Nodes:
+    """What lies below the public methods."""
+    return circuit._nodes
+
+
+def encoding_of(circuit: Circuit) -> Encoding:
+    return circuit._encoding
 
 
 def _as_row(bits: object) -> np.ndarray:

@@ -9,10 +9,9 @@ from fractions import Fraction
 from os import PathLike
 from typing import get_args
 
+from ...logics.display.displayed import Displayed
 from ...logics.display.document import Document, Paragraph, Table
 from ...logics.display.figure import drawing
-from ...logics.display.html import to_html
-from ...logics.display.text import to_text
 from ...logics.errors import UnsupportedError
 from ...logics.words.letters import LetterBatch
 from ..transformer import forward
@@ -23,8 +22,8 @@ from .whole_word import Code, WholeWordTransformer
 _RANDOM_WORDS = 4
 
 
-@dataclass(frozen=True)
-class NumberSizes:
+@dataclass(frozen=True, repr=False)
+class NumberSizes(Displayed):
     """`columns[name][k]` is the size in bits of the longest number met at the length `lengths[k]`."""
 
     lengths: tuple[int, ...]
@@ -39,16 +38,10 @@ class NumberSizes:
             axes.set(xlabel="length n", ylabel="bits of the longest number")
             axes.legend()
 
-    def _document(self) -> Document:
+    def _document(self, width: int) -> Document:
         rows = zip(self.lengths, *self.columns.values(), strict=True)
         table = Table([["n", *self.columns], *([f"{cell:,}" for cell in row] for row in rows)], ">")
         return [Paragraph("Bits of the longest number"), table]
-
-    def __repr__(self) -> str:
-        return to_text(self._document())
-
-    def _repr_html_(self) -> str:
-        return to_html(self._document())
 
 
 def size(number: Fraction) -> int:

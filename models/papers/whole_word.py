@@ -16,6 +16,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 import numpy as np
 
 from ...grammar.options import read_alphabet
+from ...logics.arguments import one_of
 from ...logics.errors import UsageError
 from ...logics.limits import Limits
 from ...logics.predicate_values import holds_over
@@ -59,11 +60,7 @@ class WholeWordTransformer(Recogniser):
         letters = read_alphabet(alphabet)
         if not callable(predicate):
             raise UsageError(f"the predicate must be a function of a word, not {type(predicate).__name__}")
-        if code not in get_args(Code):
-            raise UsageError(f"there is no code {code!r}: choose from {', '.join(get_args(Code))}")
-        if not letters:
-            raise UsageError("the alphabet needs at least one letter")
-        self._predicate, self._letters, self._code = predicate, letters, code
+        self._predicate, self._letters, self._code = predicate, letters, one_of(code, get_args(Code), "code")
         self._limits = Limits(max_work, max_memory)
         self._slots = len(letters) - 1
 

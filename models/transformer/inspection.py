@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from ...logics.arguments import file_path
+from ...logics.display.displayed import Displayed
 from ...logics.display.document import Block, Cell, Document, Heading, Paragraph, Table, clipped
 from ...logics.display.heatmap import HEATMAP_STYLE, folded, heatmap
 from ...logics.display.html import page, to_html
-from ...logics.display.terminal import Fitted
-from ...logics.display.text import to_text
 from ...logics.errors import LimitError
 from ...logics.files.writing import write_whole
 from ...logics.words.batch import Batch
@@ -29,7 +29,7 @@ _MOST_CELLS = 400_000
 _LABEL = 44
 
 
-class Inspection:
+class Inspection(Displayed):
     """Prints in a terminal, renders in a notebook, and saves as one HTML page."""
 
     def __init__(self, network: Network, run: Run, word: Batch | None) -> None:
@@ -70,7 +70,7 @@ class Inspection:
         places = zip(summary.places(self._network), self._steps, strict=True)
         return [("the last layer", self._steps[-1])] if summary.writes_once(self._network) else list(places)
 
-    def document(self) -> Document:
+    def _document(self, width: int) -> Document:
         return [*summary.document(self._network), *(self._run_blocks() if self._steps else ())]
 
     def _run_blocks(self) -> Iterator[Block]:
@@ -106,7 +106,7 @@ class Inspection:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write an HTML page that needs no other file and no script."""
-        write_whole(path, page("Inside a transformer", self._repr_html_()))
+        write_whole(file_path(path, "an HTML page"), page("Inside a transformer", self._repr_html_()))
 
     def to_json(self) -> dict[str, Any]:
         """Plain values for `json.dumps`. Exact rationals are strings."""
@@ -125,12 +125,6 @@ class Inspection:
                 for place, step in zip(summary.places(self._network), self._steps, strict=True)
             ],
         }
-
-    def __repr__(self) -> str:
-        return to_text(self.document())
-
-    def __rich__(self) -> Fitted:
-        return Fitted(lambda _: self.document())
 
 
 def _tokens(network: Network, word: Batch) -> list[str]:

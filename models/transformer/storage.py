@@ -96,13 +96,13 @@ def _text(value: Fraction) -> str:
 def load(path: str | os.PathLike[str], predicates: Predicates | None = None) -> Network:
     from safetensors import SafetensorError, safe_open
 
-    name = os.fspath(path)
+    name, scope = os.fspath(path), with_predicates(Scope(), {} if predicates is None else predicates)
     try:
         if os.path.isdir(name):
             raise FileError(f"{name} is a folder, not a kamp model. For a Hugging Face model, use validate.")
         _allow_bytes(os.path.getsize(name), name)
         with safe_open(name, "numpy") as file:
-            return _Reader(file, predicates or {}).network(_header(name, file.metadata() or {}))
+            return _Reader(file, scope).network(_header(name, file.metadata() or {}))
     except OSError as error:
         raise FileError(f"cannot read {name}: {error.strerror or error}") from None
     except SafetensorError as error:
@@ -146,8 +146,8 @@ def _ratio(text: object) -> Fraction:
 
 
 class _Reader:
-    def __init__(self, file: Any, predicates: Predicates) -> None:
-        self._file, self._predicates = file, predicates
+    def __init__(self, file: Any, scope: Scope) -> None:
+        self._file, self._scope = file, scope
         self._unread, self._ratios = set(file.keys()), 0
 
     def network(self, entry: dict[str, Any]) -> Network:
@@ -209,9 +209,7 @@ class _Reader:
     def _feature(self, entry: dict[str, Any]) -> Feature:
         def field(key: str, value: object) -> object:
             if key == "predicate":
-                formula = parse(
-                    _typed(value, str), "ltl", None, with_predicates(Scope(), self._predicates)
-                ).formula
+                formula = parse(_typed(value, str), "ltl", None, self._scope).formula
                 if not isinstance(formula, Predicate):
                     raise ModelError(f"{str(value)[:40]!r} is no position predicate")
                 return formula

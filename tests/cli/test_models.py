@@ -62,3 +62,14 @@ def test_verify_a_hard_network(cli):
     assert (far["word"], far["shortest"], far["accepted"]) == ("a" * 15 + "b", True, True)
     assert cli("verify", "m", "G(a -> F[0,14] b)", "--timeout", 1e-6).status == 3
     assert cli("extract", "m", "--to", "fom").out.startswith("fom: ")
+
+
+def test_run_takes_words_as_check_does(cli):
+    Path("words").write_text("110\n001\n")
+    Path("labels").write_text("1\n1\n")
+    labelled = cli("run", "example:majority", "--words", "words", "--labels", "labels")
+    assert labelled[:2] == (1, "reject  001  (line 2 is labelled 1)\n1 of 2 labels matched\n")
+    assert "goes with --csv" in cli("run", "example:majority", "110", "--delimiter", ";").err
+    Path("x.csv").write_text("x\n1\n3\n")
+    series = json.loads(cli("run", "example:double", "--csv", "x.csv", "--json").out)
+    assert series == {"file": "x.csv", "rows": 2, "accepted": True}

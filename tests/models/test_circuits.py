@@ -10,7 +10,7 @@ from kamp.logics.errors import LimitError, ParseError, UsageError, WordError
 from kamp.logics.limits import Limits
 from kamp.models.circuits.arithmetic import sum_at_least, sum_bits
 from kamp.models.circuits.builder import ONE, ZERO, Builder, negation
-from kamp.models.circuits.circuit import Circuit, from_nodes
+from kamp.models.circuits.circuit import Circuit, from_nodes, nodes_of
 from kamp.models.circuits.encoding import Encoding
 from kamp.models.circuits.gates import INPUT, Gate
 
@@ -24,7 +24,7 @@ def all_inputs(count):
 
 def by_definition(circuit, bits):
     values, unread = [], iter(bits)
-    for kind, arguments, k in circuit.nodes:
+    for kind, arguments, k in nodes_of(circuit):
         ones = sum(values[j] for j in arguments)
         gates = {
             "NOT": not ones,
@@ -87,8 +87,8 @@ def test_every_form_computes_what_the_definition_says(kinds):
         rows = all_inputs(circuit.inputs)
         expected = [by_definition(circuit, row) for row in rows]
         prefix, threshold = circuit.prefix_form(), circuit.to_threshold()
-        assert prefix.nodes[: circuit.inputs] == (INPUT,) * circuit.inputs
-        assert {gate.kind for gate in threshold.nodes} <= {"X", ">=", "<="}
+        assert nodes_of(prefix)[: circuit.inputs] == (INPUT,) * circuit.inputs
+        assert {gate.kind for gate in nodes_of(threshold)} <= {"X", ">=", "<="}
         for form in circuit, prefix, threshold, threshold.prefix_form():
             parsed = Circuit.parse(form.serialize(unicode=rng.random() < 0.5))
             assert parsed == (form if form.is_boolean else form.to_threshold())

@@ -7,7 +7,7 @@ import kamp
 from kamp.checker import plain
 from kamp.logics.sentence import Sentence
 from kamp.logics.words.reading import read_word
-from kamp.models.circuits.circuit import from_nodes
+from kamp.models.circuits.circuit import from_nodes, nodes_of
 from kamp.models.circuits.gates import INPUT, Gate
 from kamp.papers import CircuitEvaluator
 
@@ -39,8 +39,8 @@ def test_random_circuits_at_exactly_their_depth_and_below_it():
         words = inputs(circuit)
         expected = circuit.evaluate_many(words).tolist()
         net = networks[circuit.to_threshold().prefix_form().depth + (rng.random() < 0.3)]
-        assert net.accepts_many([net.prompt(circuit, word) for word in words]).tolist() == expected, (
-            circuit.nodes
+        assert net.accepts_many([net.prompt(circuit, word) for word in words]).tolist() == expected, nodes_of(
+            circuit
         )
         outputs.add(frozenset(expected))
     assert len(outputs) == 3

@@ -42,8 +42,6 @@ def test_connectives_at_any_scale(node, truth):
 def test_thresholds():
     rows = [{"x": [x]} for x in (-3, 0, 1, 5)]
     assert outputs(lambda b: gadgets.clamp(b, b.field("x")), rows) == [0, 0, 1, 1]
-    rows = [{"x": [Fraction(x, 4)]} for x in (-1, 1, 3, 9)]
-    assert outputs(lambda b: gadgets.sharpen(b, b.field("x")), rows) == [0, 0, 1, 1]
 
 
 def test_lookup_and_average():

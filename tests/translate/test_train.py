@@ -26,7 +26,7 @@ def test_the_defaults_learn_majority_and_survive_eight_bits():
 
 @pytest.mark.parametrize(
     ("formula", "options"),
-    [("regex: (a|b)*a", {"masked": True}), ("regex: ((a|b)(a|b))*(a|b)a(a|b)*", {"period": 2, "norm": True})],
+    [("regex: (a|b)*a", {"causal": True}), ("regex: ((a|b)(a|b))*(a|b)a(a|b)*", {"period": 2, "norm": True})],
 )
 def test_masks_and_periods_let_it_see_order(formula, options):
     language = kamp.define(formula, alphabet="ab")
@@ -40,7 +40,7 @@ def test_the_seed_alone_decides_the_weights():
     state, seen = torch.get_rng_state(), []
 
     def weights(seed):
-        options = {"layers": 2, "heads": 3, "value_width": 2, "max_length": 4, "steps": 3, "seed": seed}
+        options = {"depth": 2, "heads": 3, "value_width": 2, "max_length": 4, "steps": 3, "seed": seed}
         language = kamp.define("G(p -> F q)", props=True)
         net = train(language, **options, progress=lambda text, step, steps: seen.append((step, steps)))
         return [affine.values.tolist() for affine in net.maps()]
@@ -57,9 +57,9 @@ def test_the_seed_alone_decides_the_weights():
     [
         ("G(x > 0)", {}, "reads fields"),
         ("foc: #a > 30", {}, "accepts no word of length up to 20"),
-        ("F a", {"layers": 0}, "layers must be"),
+        ("F a", {"depth": 0}, "depth must be"),
         ("F a", {"width": 10**6}, "width is past"),
-        ("F a", {"layers": 16, "heads": 16, "max_length": 256}, "a step of training"),
+        ("F a", {"depth": 16, "heads": 16, "max_length": 256}, "a step of training"),
     ],
 )
 def test_bad_requests_are_refused(formula, options, message):

@@ -12,7 +12,7 @@ from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch, Bools, Ints
 from ...logics.words.letters import LetterBatch
 from ...logics.words.numbers import Numbers
-from ...models.circuits.circuit import Circuit
+from ...models.circuits.circuit import Circuit, encoding_of
 from ...models.recogniser import Recogniser
 from ...models.transformer import forward
 from ...models.transformer.network import Network
@@ -33,7 +33,7 @@ class Prompted(Recogniser):
     ) -> None:
         self._network, self._run, self._depth = network, run, depth
         self._family = lru_cache(_KEPT_CIRCUITS)(family)
-        self._sentence = self._family(0)._reader
+        self._sentence = encoding_of(self._family(0)).reader
 
     def advice(self, n: int) -> list[str]:
         """The tokens that precede every word of length n."""
@@ -46,7 +46,7 @@ class Prompted(Recogniser):
     def _verdicts(self, batch: Batch) -> Bools:
         verdicts = np.zeros(len(batch), np.bool_)
         for n in np.unique(batch.lengths).tolist():
-            advice, encoding = self.advice(n), self._family(n)._encoding
+            advice, encoding = self.advice(n), encoding_of(self._family(n))
             words = np.flatnonzero(batch.lengths == n)
             step = max(1, _TOKENS_AT_ONCE // len(advice))
             for first in range(0, len(words), step):

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 from ...logics.errors import UsageError
 from ...logics.limits import Limits
-from ...models.circuits.circuit import Circuit
+from ...models.circuits.circuit import Circuit, nodes_of
 from ...models.transformer.encoding import Power
 from ...models.transformer.inputs import Inputs
 from ...models.transformer.network import Network
@@ -109,7 +109,7 @@ def instruction(circuit: Circuit, depth: int, limits: Limits) -> list[str]:
             f"this network evaluates circuits of depth {depth} or less, and in threshold gates and prefix "
             f"form this one has depth {circuit.depth}. Use CircuitEvaluator({circuit.depth})."
         )
-    size = sum(1 + 2 * len(gate.arguments) + sum(gate.arguments) for gate in circuit.nodes)
+    size = sum(1 + 2 * len(gate.arguments) + sum(gate.arguments) for gate in nodes_of(circuit))
     limits.allow_memory(size * _BYTES_PER_TOKEN, f"a prompt of {size:,} tokens")
     return _TOKEN.findall(circuit.serialize())
 

@@ -31,7 +31,7 @@ Examples = dict[bool, list[tuple[Symbol, ...]]]
 """Words by their verdict."""
 
 _BOUNDS = {
-    "layers": (1, 16),
+    "depth": (1, 16),
     "width": (1, 512),
     "heads": (1, 16),
     "value_width": (1, 64),
@@ -51,16 +51,16 @@ _RANGE = 7.0
 
 @dataclass(frozen=True)
 class Recipe:
-    """The network has a start marker. It is read there, or if `masked` (causally) at the last letter.
+    """The network has a start marker. It is read there, or if `causal` at the last letter.
 
     It sees positions modulo `period`, and `norm` puts a layer norm before each sublayer.
     """
 
-    layers: int
+    depth: int
     width: int
     heads: int
     value_width: int
-    masked: bool
+    causal: bool
     period: int
     norm: bool
     max_length: int
@@ -77,7 +77,7 @@ def train(sentence: Sentence, recipe: Recipe, progress: Progress) -> Network:
     max_length, period, steps, seed = recipe.max_length, recipe.period, recipe.steps, recipe.seed
     if sentence.numeric_fields or sentence.text_fields:
         raise UnsupportedError("train takes a language of letters or propositions, and this one reads fields")
-    floats = _BATCH * recipe.layers * (max_length + 1) * (4 * recipe.heads * max_length + 24 * recipe.width)
+    floats = _BATCH * recipe.depth * (max_length + 1) * (4 * recipe.heads * max_length + 24 * recipe.width)
     sentence.limits.allow_memory(4 * floats, "a step of training")
 
     source, rng = Enumerator(sentence), random.Random(seed)
@@ -125,14 +125,14 @@ def _accuracy(network: Network, seen: Examples, drawn: Examples) -> str:
 
 
 def _untrained(inputs: Inputs, recipe: Recipe, generator: np.random.Generator) -> Network:
-    width, heads, value_width, masked = recipe.width, recipe.heads, recipe.value_width, recipe.masked
+    width, heads, value_width, causal = recipe.width, recipe.heads, recipe.value_width, recipe.causal
 
     def dense(outputs: int, size: int = width, gain: float = 1) -> Affine:
         return Affine.dense(generator.normal(0, gain / math.sqrt(size), (outputs, size)))
 
     def head() -> Head:
         query, key = dense(_KEY_WIDTH, gain=0.2), dense(_KEY_WIDTH, gain=0.2)
-        return Head(query, key, dense(value_width), "soft", "past" if masked else "none")
+        return Head(query, key, dense(value_width), "soft", "past" if causal else "none")
 
     def layer() -> Layer:
         attention = Attention(tuple(head() for _ in range(heads)), dense(width, heads * value_width, 0.5))
@@ -143,9 +143,9 @@ def _untrained(inputs: Inputs, recipe: Recipe, generator: np.random.Generator) -
     return Network(
         inputs,
         dense(width, len(inputs.names), math.sqrt(len(inputs.names))),
-        tuple(layer() for _ in range(recipe.layers)),
+        tuple(layer() for _ in range(recipe.depth)),
         dense(1, gain=0.5),
-        "last" if masked else "first",
+        "last" if causal else "first",
         {"float32": None},
     )
 

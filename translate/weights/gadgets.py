@@ -60,11 +60,6 @@ def clamp(b: Builder, x: Operand, one: Operand = 1) -> Signal:
     return b.rectify([(1, x), (-1, signal(x) - one)])
 
 
-def sharpen(b: Builder, x: Operand, one: Operand = 1) -> Signal:
-    """The bit x > 0, for an x within one/4 of a whole multiple of `one`."""
-    return clamp(b, signal(x) * 2 - signal(one) * HALF, one)
-
-
 def average(b: Builder, value: Operand, mask: Mask = "none", kind: Kind = "average") -> Signal:
     """With a constant score, which soft and average hard attention treat alike."""
     return b.attend(value, [], kind, mask)

@@ -10,8 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from ...checker.crasp import whole_multiple
-from ...logics.common import And, Compare, Connective, Constant, Iff, Implies, Not, Or, Term
+from ...logics.common import And, Compare, Connective, Constant, Iff, Implies, Not, Or, Term, whole_multiple
 from ...logics.graph import Node
 from ...logics.printing import abbreviate
 from ...models.transformer.network import Kind, Mask, NumberType
