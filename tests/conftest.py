@@ -1,8 +1,12 @@
 import io
+import os
 import sys
 from typing import NamedTuple
 
 import pytest
+
+# The tests run in one process a core, so further threads only compete. This must precede NumPy and PyTorch.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 from kamp.cli.main import run
 
@@ -15,7 +19,8 @@ class Outcome(NamedTuple):
 
 @pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
-    """Run a command in this process, in an empty folder."""
+    """Run a command in this process, in an empty folder, as if on a terminal 100 columns wide."""
+    monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.chdir(tmp_path)
 
     def invoke(*arguments, stdin=""):
