@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Mapping
 from functools import reduce
@@ -11,7 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..logics.common import RELATIONS, And, Compare, Constant, Formula, Iff, Implies, Linear, Not, Or
+from ..logics.common import (
+    RELATIONS,
+    And,
+    Compare,
+    Constant,
+    Formula,
+    Iff,
+    Implies,
+    Not,
+    Or,
+    whole_multiple,
+)
 from ..logics.crasp import PrefixCount
 from ..logics.graph import Node, schedule
 from ..logics.limits import Limits
@@ -27,13 +37,8 @@ from . import plain
 def operands(node: Node) -> tuple[Node, ...]:
     """The counts of a comparison, nothing of a predicate, and otherwise the children."""
     if isinstance(node, Compare):
-        return node.left.terms + node.right.terms
+        return node.all_terms()
     return () if isinstance(node, Predicate) else node.children
-
-
-def whole_multiple(terms: Linear) -> Linear:
-    """A positive multiple with integer coefficients."""
-    return terms * math.lcm(*(c.denominator for c in (*terms.coefficients, terms.constant)))
 
 
 def accepts(sentence: Sentence, batch: Batch) -> Bools:

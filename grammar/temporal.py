@@ -58,7 +58,7 @@ def _apply(symbol: str, body: Formula, bounds: list[Syntax], scope: Scope) -> Fo
         case []:
             return t.STEPS[symbol](body) if symbol in t.STEPS else t.SWEEPS[symbol](body)
         case [steps] if symbol in t.STEPS:
-            return t.STEPS[symbol](body, steps) if steps else body
+            return t.shift(t.STEPS[symbol], body, steps)
         case [low, high] if symbol in t.SWEEPS:
             if low > high:
                 raise error(f"the bounds [{low},{high}] are in the wrong order", bounds[0], scope)

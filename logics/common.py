@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Iterable
 from fractions import Fraction
@@ -103,6 +104,10 @@ class Linear(Node):
         """The term that this sum merely wraps, if it does."""
         return self.terms[0] if self.coefficients == (Fraction(1),) and not self.constant else None
 
+    def denominator(self) -> int:
+        """The least factor that makes the coefficients and the constant whole."""
+        return math.lcm(self.constant.denominator, *(c.denominator for c in self.coefficients))
+
     def __add__(self, other: Summand) -> Linear:
         return linear(self, other)
 
@@ -132,6 +137,11 @@ def linear(*summands: Summand) -> Linear:
     return Linear(tuple(coefficients), tuple(coefficients.values()), constant)
 
 
+def whole_multiple(terms: Linear) -> Linear:
+    """The least multiple with whole coefficients. It has the same sign."""
+    return terms * terms.denominator()
+
+
 Relation: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
 
 RELATIONS: dict[Relation, Callable[[Any, Any], Any]] = {
@@ -155,6 +165,22 @@ class Compare(Formula):
         """The sum that this compares with 0."""
         return self.left - self.right
 
+    def all_terms(self) -> tuple[Term, ...]:
+        """Those of the left side, and then those of the right."""
+        return self.left.terms + self.right.terms
+
 
 def compare(left: Summand, relation: Relation, right: Summand) -> Compare:
     return Compare(linear(left), relation, linear(right))
+
+
+def related(relation: Relation, at_least: Formula, at_most: Formula) -> Formula:
+    """x compared with y, given x ≥ y and x ≤ y."""
+    match relation:
+        case ">=" | "<":
+            holds = at_least
+        case "<=" | ">":
+            holds = at_most
+        case "=" | "!=":
+            holds = conjoin([at_least, at_most])
+    return holds if relation in (">=", "<=", "=") else negate(holds)

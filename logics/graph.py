@@ -133,7 +133,10 @@ def schedule(
     """The nodes in postorder, each with the children that no later node needs."""
     nodes = postorder(root, children)
     last_use = {child: node for node in nodes for child in children(node)}
-    return [(node, [child for child in set(children(node)) if last_use[child] is node]) for node in nodes]
+    return [
+        (node, [child for child in dict.fromkeys(children(node)) if last_use[child] is node])
+        for node in nodes
+    ]
 
 
 def find(root: Node, kind: type[N]) -> list[N]:

@@ -51,6 +51,11 @@ class Previous(Step): ...
 class WeakPrevious(Step): ...
 
 
+def shift(kind: type[Step], body: Formula, steps: int) -> Formula:
+    """As `kind(body, steps)`, but `steps` may be 0."""
+    return kind(body, steps) if steps else body
+
+
 class Sweep(Formula):
     """An operator that looks from `low` to `high` positions away. With no `high`, `low` is 0."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from ...logics.display.document import Heading, Paragraph, Tone
@@ -58,3 +58,9 @@ class Answer:
             "nonempty": None if self.nonempty is None else self.nonempty.to_json(),
             "remarks": list(self.remarks),
         }
+
+
+def with_nonempty(answer: Answer, nonempty: Answer) -> Answer:
+    """An answer whose word is the empty one, joined by the answer for all other words."""
+    aside = f"Without the empty word, {nonempty.verdict}: {' '.join(nonempty.remarks)}"
+    return replace(answer, nonempty=nonempty, remarks=(*answer.remarks, aside))

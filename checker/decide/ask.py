@@ -15,7 +15,7 @@ from ...logics.words import found
 from ..membership import accepts_words
 from ..timely import on_time
 from . import route, universe
-from .answer import Answer, Verdict
+from .answer import Answer, Verdict, with_nonempty
 from .question import Outcome, Question
 
 MAX_WITNESS_LENGTH = 10_000_000
@@ -63,9 +63,7 @@ def _from_empty(kind: Kind, question: Question) -> Answer:
         return Answer("unknown", alphabet=question.letters, remarks=remarks)
     if verdicts not in kind.wanted:
         return _search(kind, question, 0)
-    answer, nonempty = _answer(kind, question, Outcome(empty), 0, verdicts), _search(kind, question, 1)
-    aside = f"Without the empty word, {nonempty.verdict}: {' '.join(nonempty.remarks)}"
-    return replace(answer, nonempty=nonempty, remarks=(*answer.remarks, aside))
+    return with_nonempty(_answer(kind, question, Outcome(empty), 0, verdicts), _search(kind, question, 1))
 
 
 def _search(kind: Kind, question: Question, min_length: int) -> Answer:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...logics.common import RELATIONS, Compare
+from ...logics.common import RELATIONS, Compare, whole_multiple
 from ...logics.crasp import PrefixCount
 from ...logics.deadline import Deadline
 from ...logics.errors import LimitError
@@ -20,7 +20,7 @@ from ...logics.temporal import Letter, subformulas
 from ...logics.words.batch import Bools
 from ...logics.words.found import Symbol
 from ...models.automata.layers import Layers
-from ..crasp import connective, operands, whole_multiple
+from ..crasp import connective, operands
 from ..membership import accepts_words
 from ..regular import ltl
 

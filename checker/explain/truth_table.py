@@ -21,7 +21,7 @@ from ..membership import positions
 
 def counts(node: Formula) -> tuple[PrefixCount, ...]:
     """What a comparison of C-RASP compares. Other formulas have none."""
-    terms = node.left.terms + node.right.terms if isinstance(node, Compare) else ()
+    terms = node.all_terms() if isinstance(node, Compare) else ()
     return tuple(dict.fromkeys(term for term in terms if isinstance(term, PrefixCount)))
 
 

@@ -18,7 +18,7 @@ from ...logics.sentence import Sentence
 from ...logics.words.batch import Batch, Bools, Ints
 from .arrays import Array, apply, integer_type
 from .core import axes, operands
-from .lower import denominator, lower, substitute
+from .lower import lower, substitute
 from .plan import Piece, Plan
 
 BLOCK = 2**19
@@ -61,7 +61,7 @@ def tabulate(
     """
     if len(word) != 1:
         raise UsageError(f"a formula is tabulated on one word, not on {len(word)}")
-    scale = denominator(node) if isinstance(node, Linear) else 1
+    scale = node.denominator() if isinstance(node, Linear) else 1
     closed: Node = node * scale if isinstance(node, Linear) else node
     for other in axes(node):
         if other is not variable:

@@ -7,7 +7,6 @@ Every step is an identity between counts, and so holds on the empty word too.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any
@@ -52,10 +51,6 @@ def substitute(root: Node, variable: fo.Index, number: int) -> Node:
     return result
 
 
-def denominator(total: Linear) -> int:
-    return math.lcm(total.constant.denominator, *(k.denominator for k in total.coefficients))
-
-
 def _lower(node: Node, value: Callable[[Node], Any]) -> Any:
     match node:
         case c.Constant() | c.Length() | fo.Index():
@@ -75,7 +70,7 @@ def _lower(node: Node, value: Callable[[Node], Any]) -> Any:
         case c.Compare(left, relation, right):
             return _compare(value(left) - value(right), relation)
         case fo.LetterAt() | fo.Mod() | fo.Bit():
-            if any(denominator(value(child)) > 1 for child in node.children):
+            if any(value(child).denominator() > 1 for child in node.children):
                 raise UnsupportedError("in FO(M), the arguments of Q, MOD and bit are integer terms")
             return node.map(value)
         case fo.Exists(variable, body):
@@ -107,15 +102,8 @@ def _iff(left: Formula, right: Formula) -> Formula:
 
 def _compare(difference: Linear, relation: c.Relation) -> Formula:
     """difference ⋈ 0."""
-    difference *= denominator(difference)
-    match relation:
-        case ">=" | "<":
-            holds = non_negative(difference)
-        case "<=" | ">":
-            holds = non_negative(difference * -1)
-        case "=" | "!=":
-            holds = conjoin([non_negative(difference), non_negative(difference * -1)])
-    return negate(holds) if relation in ("<", ">", "!=") else holds
+    whole = c.whole_multiple(difference)
+    return c.related(relation, non_negative(whole), non_negative(whole * -1))
 
 
 def _exists(v: fo.Variable, body: Formula) -> Formula:

@@ -13,6 +13,7 @@ from typing import Generic, TypeVar, cast
 
 from ...logics import common as c
 from ...logics import first_order as fo
+from ...logics import graph
 from ...logics.errors import LimitError
 from ...logics.graph import Node, postorder
 from .arrays import integer_type, magnitudes
@@ -63,12 +64,9 @@ def schedule(root: K, inputs: Callable[[K], Iterable[K]]) -> list[Step[K]]:
     height: dict[Node, int] = {}
     for node in postorder(root, lambda node: needs.setdefault(node, tuple(dict.fromkeys(inputs(node))))):
         height[node] = 1 + max((height[child] for child in needs[node]), default=0)
-    order = postorder(root, lambda node: sorted(needs[node], key=height.__getitem__, reverse=True))
-    last_user = {child: node for node in order for child in needs[node]}
-    return [
-        Step(node, needs[node], tuple(child for child in needs[node] if last_user[child] is node))
-        for node in cast(list[K], order)
-    ]
+    order = graph.schedule(root, lambda node: sorted(needs[node], key=height.__getitem__, reverse=True))
+    steps = [Step(node, needs[node], tuple(spent)) for node, spent in order]
+    return cast("list[Step[K]]", steps)
 
 
 class Plan:

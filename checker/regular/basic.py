@@ -8,7 +8,7 @@ from ...logics.common import FALSE, TRUE, And, Constant, Formula, Iff, Not, Or, 
 from ...logics.errors import LimitError
 from ...logics.graph import postorder, rewrite
 from ...logics.predicates import First, Last
-from ...logics.temporal import Eventually, Next, Previous, Since, Step, Sweep, Until, core
+from ...logics.temporal import Eventually, Next, Previous, Since, Step, Sweep, Until, core, shift
 
 MAX_STEPS = 20_000
 """`X^k` and `F[k,…]` must remember k positions. This bounds the sum of all such k above 1."""
@@ -42,7 +42,7 @@ def nearsighted(formula: Formula) -> tuple[Formula, float]:
             return FALSE
         if isinstance(node, Sweep) and node.high is not None and node.high > FAR:
             horizon = min(horizon, node.high + 1)
-            return _shift(Next if isinstance(node, Eventually) else Previous, type(node)(node.body), node.low)
+            return shift(Next if isinstance(node, Eventually) else Previous, type(node)(node.body), node.low)
         return node
 
     return rewrite(core(formula), rule), horizon
@@ -50,10 +50,6 @@ def nearsighted(formula: Formula) -> tuple[Formula, float]:
 
 def _offset(node: object) -> int:
     return node.steps if isinstance(node, Step) else node.low if isinstance(node, Sweep) else 0
-
-
-def _shift(kind: type[Step], body: Formula, steps: int) -> Formula:
-    return kind(body, steps) if steps else body
 
 
 def _to_basic(node: Formula) -> Formula:

@@ -51,7 +51,7 @@ def sides(node: Compare, batch: Batch, position: int) -> tuple[Fraction, Fractio
 
 
 def _fields(node: Compare) -> tuple[Field, ...]:
-    return cast("tuple[Field, ...]", node.left.terms + node.right.terms)
+    return cast("tuple[Field, ...]", node.all_terms())
 
 
 def _reach(fields: Sequence[Field]) -> tuple[int, int]:

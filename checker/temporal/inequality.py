@@ -67,7 +67,7 @@ class Inequality:
 
     def __init__(self, node: Compare, columns: Mapping[str, Numbers], limits: Limits) -> None:
         difference = node.difference()
-        scale = math.lcm(*(c.denominator for c in (*difference.coefficients, difference.constant)))
+        scale = difference.denominator()
         weights = {term: int(c * scale) for term, c in difference.items() if c and isinstance(term, Field)}
         self._compare = RELATIONS[node.relation]
         self._compare_arrays = _UFUNCS[node.relation]

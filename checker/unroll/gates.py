@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from ...logics.common import FALSE, TRUE, Constant, Formula, Not, Relation, conjoin, disjoin, negate
+from ...logics.common import FALSE, TRUE, Constant, Formula, Not, Relation, conjoin, disjoin, negate, related
 
 Cell: TypeAlias = tuple[str, int]
 """A numeric field and a row."""
@@ -87,18 +87,6 @@ class Tally(NamedTuple):
         for weight, most in times.items():
             sums = {before + k * weight for before in sums for k in range(most + 1)}
         return sorted(sums)
-
-
-def related(relation: Relation, at_least: Formula, at_most: Formula) -> Formula:
-    """x compared with y, given x ≥ y and x ≤ y."""
-    match relation:
-        case ">=" | "<":
-            holds = at_least
-        case "<=" | ">":
-            holds = at_most
-        case "=" | "!=":
-            holds = conjoin([at_least, at_most])
-    return holds if relation in (">=", "<=", "=") else negate(holds)
 
 
 def constrain(weights: Mapping[Cell, int], relation: Relation, bound: int) -> Formula:

@@ -32,6 +32,7 @@ from ...logics.common import (
     disjoin,
     linear,
     negate,
+    whole_multiple,
 )
 from ...logics.crasp import PrefixCount
 from ...logics.deadline import Deadline
@@ -40,7 +41,6 @@ from ...logics.predicate_values import holds_at
 from ...logics.predicates import Predicate
 from ...logics.regex import Matches
 from ...logics.sentence import Sentence
-from ..crasp import whole_multiple
 from ..foc.arithmetic import same
 from ..foc.normal_form import counting_form
 from ..timely import on_time

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from html import escape
 
-from .document import printable
+from .html import escaped
 
 _WIDEST_WITH_TEXT = 32
 
@@ -24,13 +23,9 @@ HEATMAP_STYLE = """
 """
 
 
-def _text(text: str) -> str:
-    return escape(printable(text))
-
-
 def folded(title: str, body: str) -> str:
     """HTML under a title that hides it on a click."""
-    return f'<details class="kamp-fold" open><summary>{_text(title)}</summary>{body}</details>\n'
+    return f'<details class="kamp-fold" open><summary>{escaped(title)}</summary>{body}</details>\n'
 
 
 def heatmap(
@@ -46,12 +41,12 @@ def heatmap(
             return "<td></td>"
         look = ' class="kamp-minus"' * (shade < 0) + f' style="--s:{abs(shade):.2f}"'
         if len(columns) > _WIDEST_WITH_TEXT:
-            return f'<td{look} title="{_text(text)}"></td>'
-        return f"<td{look}>{_text(text)}</td>"
+            return f'<td{look} title="{escaped(text)}"></td>'
+        return f"<td{look}>{escaped(text)}</td>"
 
-    lines = ["<th></th>" + "".join(f'<th scope="col">{_text(name)}</th>' for name in columns)]
+    lines = ["<th></th>" + "".join(f'<th scope="col">{escaped(name)}</th>' for name in columns)]
     lines += [
-        f"<th>{_text(name)}</th>" + "".join(map(cell, *row))
+        f"<th>{escaped(name)}</th>" + "".join(map(cell, *row))
         for name, *row in zip(rows, texts, shades, strict=True)
     ]
     return "<table>" + "\n".join(f"<tr>{line}</tr>" for line in lines) + "</table>"

@@ -45,11 +45,12 @@ def page(title: str, body: str) -> str:
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{_text(title)}</title><style>{_PAGE_STYLE}</style></head>\n<body>{body}</body></html>\n"
+        f"<title>{escaped(title)}</title><style>{_PAGE_STYLE}</style></head>\n<body>{body}</body></html>\n"
     )
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
+    """Any text as HTML that shows it."""
     return escape(printable(text))
 
 
@@ -61,9 +62,9 @@ def _code(piece: re.Match[str]) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading(text, tone):
-            return f'<h4 class="kamp-{tone}">{_text(text)}</h4>'
+            return f'<h4 class="kamp-{tone}">{escaped(text)}</h4>'
         case Paragraph(text, tone, with_code):
-            shown = _CODE.sub(_code, _text(text)) if with_code else _text(text)
+            shown = _CODE.sub(_code, escaped(text)) if with_code else escaped(text)
             return f'<p class="kamp-{tone}">{shown}</p>'
         case Table(headers=headers):
             rows = (
@@ -77,4 +78,4 @@ def _block(block: Block) -> str:
 def _cell(cell: Cell, heading: bool, alignment: str) -> str:
     tag = "th" if heading else "td"
     classes = f"kamp-{cell.tone} kamp-{_ALIGNMENTS[alignment]}" + " kamp-marked" * cell.marked
-    return f'<{tag} class="{classes}">{_text(cell.text)}</{tag}>'
+    return f'<{tag} class="{classes}">{escaped(cell.text)}</{tag}>'

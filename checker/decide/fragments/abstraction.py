@@ -46,7 +46,8 @@ def abstract(question: Question) -> Question | None:
     facts = [
         negate(
             conjoin(
-                _ahead(claims[k][0] if truth else negate(claims[k][0]), claims[k][1]) for k, truth in conflict
+                t.shift(t.Next, claims[k][0] if truth else negate(claims[k][0]), claims[k][1])
+                for k, truth in conflict
             )
         )
         for conflict in found
@@ -89,8 +90,8 @@ class _Atoms:
                 first, last = _reach(node)
                 shifted = _shifted(node, -first)
                 self._meanings[self._name(shifted)] = shifted
-                inside = conjoin([self._name(shifted), _ahead(TRUE, last - first)])
-                return t.Previous(inside, -first) if first < 0 else _ahead(inside, first)
+                inside = conjoin([self._name(shifted), t.shift(t.Next, TRUE, last - first)])
+                return t.Previous(inside, -first) if first < 0 else t.shift(t.Next, inside, first)
         return node
 
     def _name(self, atom: Formula) -> Formula:
@@ -116,7 +117,7 @@ class _Text(t.Field):
 
 
 def _fields(constraint: Compare) -> list[t.Field]:
-    return [term for term in constraint.left.terms + constraint.right.terms if isinstance(term, t.Field)]
+    return [term for term in constraint.all_terms() if isinstance(term, t.Field)]
 
 
 def _reach(constraint: Compare) -> tuple[int, int]:
@@ -132,10 +133,6 @@ def _shifted(constraint: Compare, steps: int) -> Compare:
         return term
 
     return constraint.map(lambda side: side.map(move))
-
-
-def _ahead(formula: Formula, steps: int) -> Formula:
-    return t.Next(formula, steps) if steps else formula
 
 
 def _exactly_one(letters: tuple[str, ...]) -> Formula:

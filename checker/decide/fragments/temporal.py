@@ -88,8 +88,9 @@ def regular_predicate(predicate: Predicate) -> Formula:
 def _comparison(comparison: Compare, non_negative: Callable[[Linear], Formula]) -> Formula:
     """In terms of a test of total ≥ 0, for sums with integer coefficients other than 0."""
     total = comparison.difference()
-    scale = math.lcm(*(number.denominator for number in (total.constant, *total.coefficients)))
-    total = linear(*(linear(term) * c for term, c in total.items() if c), total.constant) * scale
+    total = (
+        linear(*(linear(term) * c for term, c in total.items() if c), total.constant) * total.denominator()
+    )
     match comparison.relation:
         case ">=" | ">":
             return non_negative(total - (comparison.relation == ">"))

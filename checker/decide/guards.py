@@ -8,13 +8,13 @@ from typing import Any, TypeAlias
 
 import z3
 
-from ..logics.common import Formula
-from ..logics.deadline import Deadline
-from ..logics.graph import Node, fold
-from ..logics.limits import Limits
-from ..logics.temporal import Field, Letter
-from .solver import Solver, value_of
-from .z3_terms import encode_common
+from ...logics.common import Formula
+from ...logics.deadline import Deadline
+from ...logics.graph import Node, fold
+from ...logics.limits import Limits
+from ...logics.temporal import Field, Letter
+from ..solver import Solver, value_of
+from ..z3_terms import encode_common
 
 Row: TypeAlias = dict[str, Fraction | bool]
 

@@ -3,29 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..logics.common import TRUE, Compare, Connective, Formula, Implies, compare, linear
-from ..logics.deadline import Deadline
-from ..logics.errors import LimitError, UnsupportedError
-from ..logics.graph import find, postorder
-from ..logics.limits import MAX_DIGITS, Limits
-from ..logics.printing import abbreviate
-from ..logics.sentence import Sentence
-from ..logics.temporal import Always, Field, Letter, Next, subformulas
-from ..logics.wording import sentence_case
-from ..logics.words import found
-from ..logics.words.batch import Batch, Bools
-from ..logics.words.reading import read_word
-from ..models.automata.symbolic import Nfa, State
-from . import membership
-from .decide.answer import Answer
-from .decide.ask import name
-from .temporal.evaluate import positions
+from ...logics.common import TRUE, Compare, Connective, Formula, Implies, compare, linear
+from ...logics.deadline import Deadline
+from ...logics.errors import LimitError, UnsupportedError
+from ...logics.graph import find, postorder
+from ...logics.limits import MAX_DIGITS, Limits
+from ...logics.printing import abbreviate
+from ...logics.sentence import Sentence
+from ...logics.temporal import Always, Field, Letter, Next, subformulas
+from ...logics.wording import sentence_case
+from ...logics.words import found
+from ...logics.words.batch import Batch, Bools
+from ...logics.words.reading import read_word
+from ...models.automata.symbolic import Nfa, State
+from .. import membership
+from ..temporal.evaluate import positions
+from .answer import Answer, with_nonempty
+from .ask import name
 
 if TYPE_CHECKING:
     from .guards import Row
@@ -83,8 +82,7 @@ def satisfiable(nfa: Nfa, deadline: Deadline) -> Answer:
     if set(nfa.initial).isdisjoint(nfa.accepting):
         return answer
     empty = _witness(nfa, {column: [] for column in nfa.fields + nfa.flags})
-    aside = f"Without the empty word, {answer.verdict}: {' '.join(answer.remarks)}"
-    return replace(empty, nonempty=answer, remarks=(*empty.remarks, aside))
+    return with_nonempty(empty, answer)
 
 
 def _nonempty(nfa: Nfa, deadline: Deadline) -> Answer:
