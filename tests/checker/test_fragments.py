@@ -3,6 +3,7 @@ from itertools import product
 
 import pytest
 
+import kamp
 from kamp.checker.decide.fragments import abstract, as_foc, narrow, to_dfa
 from kamp.checker.decide.question import Question
 from kamp.checker.membership import accepts_words
@@ -75,6 +76,20 @@ def test_automata_of_first_order_sentences(logic):
             built += 1
             assert [run(dfa, word) for word in WORDS] == verdicts(source), show(source.formula)
     assert built > 15
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["MOD_3^1(#a - 2*#b + 1)", "MOD_4^3(2*#a + n)", "forall i. Q_b(i) -> MOD_2^0(#[j. j < i & Q_a(j)] + i)"],
+)
+def test_a_sum_of_counts_under_mod_has_an_automaton(text):
+    source = parse(f"fom: {text}")
+    dfa = to_dfa(source, AB, Deadline())
+    assert [run(dfa, word) for word in WORDS] == verdicts(source)
+
+
+def test_the_catalogues_cycle_has_an_automaton():
+    assert kamp.define("catalog:cycle_navigation").dfa().states == 7
 
 
 def test_converted_ltl_has_the_same_automaton():

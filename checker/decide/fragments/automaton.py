@@ -40,6 +40,8 @@ from ....models.automata.dfa import Dfa, explore, product
 
 _MOST_VARIABLES = 6
 _MOST_RUNS = 3_000_000
+_MOST_RESIDUES = 12
+_MOST_COUNTS = 8
 _PLACE = fo.Index("")
 
 
@@ -89,7 +91,23 @@ def _parts(node: Node) -> tuple[Node, ...]:
     if isinstance(node, fo.LetterAt) and not isinstance(node.position.sole_term(), fo.Index):
         there = And((compare(_PLACE, "=", node.position), fo.LetterAt(node.letter, linear(_PLACE))))
         return (fo.Exists(_PLACE, there),)
+    if isinstance(node, fo.Mod) and (cases := _by_residue(node)):
+        return (cases,)
     return node.children if isinstance(node, Connective) else ()
+
+
+def _by_residue(node: fo.Mod) -> Or | None:
+    """MOD of a sum with a count in it, by cases on that count's residue. Each case has one count fewer."""
+    m, total = node.modulus, node.position
+    counts = [term for term in total.terms if isinstance(term, fo.Count)]
+    if not 0 < len(counts) <= _MOST_COUNTS or not 1 < m <= _MOST_RESIDUES:
+        return None
+    count, factor = counts[0], int(dict(total.items())[counts[0]])
+    rest = linear(*(linear(term) * c for term, c in total.items() if term is not count), total.constant)
+    pairs = (
+        (fo.Mod(m, r, linear(count)), fo.Mod(m, (node.residue - factor * r) % m, rest)) for r in range(m)
+    )
+    return Or(tuple(map(And, pairs)))
 
 
 def _is_regular(node: Node) -> bool:
@@ -99,6 +117,8 @@ def _is_regular(node: Node) -> bool:
         return True
     if not isinstance(node, Compare | fo.Mod):
         return False
+    if _parts(node):
+        return True
     total = node.difference() if isinstance(node, Compare) else node.position
     if not all(isinstance(term, fo.Index | Length) for term in total.terms):
         return False
@@ -142,7 +162,7 @@ class _Construction:
                     lambda value, seen, *_: max(-far, min(value + rates[seen], far)),
                     lambda value: holds(value + total.constant, 0),
                 )
-            case fo.Mod(modulus, residue, total):
+            case fo.Mod(modulus, residue, total) if not parts:
                 rates = _rates(total, tracks)
                 return self._scan(
                     tracks,
@@ -152,7 +172,7 @@ class _Construction:
             case fo.LetterAt(letter) if not parts:
                 holding = [s == letter if isinstance(s, str) else letter in s for s in self.symbols]
                 return self._scan(tracks, lambda value, _, marks, k: holding[k] if marks else value, bool)
-            case fo.LetterAt():
+            case fo.LetterAt() | fo.Mod():
                 return built(parts[0])
             case Constant(truth):
                 return self._marked(tracks) if truth else self._marked(tracks).complement()
