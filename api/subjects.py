@@ -24,7 +24,7 @@ from .models.foreign.modules import Facts, evaluating, is_module, module_subject
 from .models.foreign.rules import Rule
 from .models.foreign.subject import Held, Loaded, Subject, copied
 from .models.foreign.tokens import ASK_FOR_VOCABULARY, Markers, Tokens, marker_ids
-from .models.recogniser import Recogniser
+from .models.recogniser import Recogniser, reader_of
 from .transformer import load_model
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -154,7 +154,9 @@ def _recogniser(name: str, get: Callable[[], Any]) -> Subject:
     model = get()
     if isinstance(model, Language):
         return Subject(name, _Verdicts(get), reader=sentence_of(model))
-    subject = Subject(name, _Verdicts(get), reader=model._reader if isinstance(model, Recogniser) else None)
+    subject = Subject(
+        name, _Verdicts(get), reader=reader_of(model) if isinstance(model, Recogniser) else None
+    )
     if isinstance(model, Circuit):
         return replace(
             subject, shortest=model.length, longest=model.length, reach="a circuit reads one length"

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import TextIO
 
@@ -62,6 +62,11 @@ def note(text: str) -> None:
         print(visible(text), file=sys.stderr)
     except OSError:
         discard(sys.stderr)
+
+
+def note_letters(letters: Sequence[str]) -> None:
+    """For a result that depends on an alphabet which the user did not declare."""
+    note(f"Over the letters {{{', '.join(letters[:30])}}}.")
 
 
 def discard(stream: TextIO) -> None:

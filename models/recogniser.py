@@ -36,6 +36,10 @@ class Recogniser(ABC):
         return self.accepts(word)
 
 
+def reader_of(recogniser: Recogniser) -> Sentence:
+    return recogniser._reader
+
+
 def reader(letters: Sequence[str], props: bool = False, fields: Sequence[str] = ()) -> Sentence:
     """For words over these letters, or over their sets, or for series with these numeric fields."""
     if fields:

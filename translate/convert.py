@@ -6,12 +6,9 @@ from ..checker.decide.fragments import as_foc, as_regular_ltl
 from ..logics.arguments import one_of
 from ..logics.errors import UnsupportedError, UsageError
 from ..logics.sentence import TITLES, Logic, Sentence
-from .crasp_to_fom import crasp_to_fom
-from .foc_to_fom import foc_to_fom
-from .fom_to_pure import fom_to_pure
-from .ltl_to_fom import ltl_to_fom
+from . import crasp_to_fom, foc_to_fom, fom_to_pure, ltl_to_fom
 
-_TO_FOM = {"foc": foc_to_fom, "ltl": ltl_to_fom, "crasp": crasp_to_fom}
+_TO_FOM = {"foc": foc_to_fom.translate, "ltl": ltl_to_fom.translate, "crasp": crasp_to_fom.translate}
 _NARROWINGS = {"foc": as_foc, "ltl": as_regular_ltl}
 _NEEDS = {
     ("fom", "foc"): "it is over letters, with no bit, and positions occur only as Q_a(p) and MOD_m^r(p)",
@@ -35,7 +32,7 @@ def convert(sentence: Sentence, to: str, pure: bool = False) -> Sentence:
         result = _NARROWINGS[to](sentence)
     if result is None:
         raise _refusal(sentence.logic, to)
-    return fom_to_pure(result) if pure else result
+    return fom_to_pure.translate(result) if pure else result
 
 
 def _refusal(source: Logic, target: Logic) -> UnsupportedError:

@@ -13,7 +13,7 @@ from .formulas.places import Reading, other_variable
 _END = linear(Length(), -1)
 
 
-def crasp_to_fom(sentence: Sentence) -> Sentence:
+def translate(sentence: Sentence) -> Sentence:
     return sentence.rewritten(run(_Prefixes().at(sentence.formula, _END)), "fom")
 
 

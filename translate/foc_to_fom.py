@@ -11,7 +11,7 @@ from ..logics.graph import Node, find, rewrite
 from ..logics.sentence import Sentence
 
 
-def foc_to_fom(sentence: Sentence) -> Sentence:
+def translate(sentence: Sentence) -> Sentence:
     """Theorem 4.2 eliminates the rational variables, if there are any."""
     formula = counting_form(sentence) if find(sentence.formula, Rational) else sentence.formula
     return sentence.rewritten(rewrite(formula, _in_integers), "fom")

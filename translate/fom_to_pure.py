@@ -37,7 +37,7 @@ _N = linear(Length())
 _STEPS_PER_NODE = 20_000
 
 
-def fom_to_pure(sentence: Sentence) -> Sentence:
+def translate(sentence: Sentence) -> Sentence:
     """The expansion needs one position, and two if it counts. Shorter words get a clause if they need it."""
     expansion = _Expansion(sentence)
     formula = run(expansion.of(sentence.formula, True))

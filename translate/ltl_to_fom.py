@@ -15,7 +15,7 @@ from .formulas.places import Reading, every, other_variable, some
 _START = linear(0)
 
 
-def ltl_to_fom(sentence: Sentence) -> Sentence:
+def translate(sentence: Sentence) -> Sentence:
     return sentence.rewritten(run(_Temporal().at(sentence.formula, _START)), "fom")
 
 

@@ -21,10 +21,10 @@ from ..models.transformer.encoding import Layout
 from ..models.transformer.forward import Run
 from ..models.transformer.inputs import Inputs
 from ..models.transformer.network import Attention, FeedForward, Network
+from ..models.transformer.scalars import scalars_of
 from .tabulate.heads import Pooling
 from .tabulate.positionwise import Positionwise, Stream
 from .tabulate.rehearsal import rehearse
-from .tabulate.scalars import scalars_of
 from .tabulate.tables import Table, constant
 from .tabulate.tabulator import Tabulator
 

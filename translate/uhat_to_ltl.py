@@ -14,14 +14,16 @@ from ..logics.deadline import Deadline
 from ..logics.errors import LimitError
 from ..logics.progress import Progress, silent
 from ..logics.sentence import Sentence
+from ..models.transformer.fixed import FixedRules
 from ..models.transformer.network import Attention, FeedForward, Head, Network
+from ..models.transformer.scalars import FixedScalars, Scalars
 from ..models.transformer.trials import verdicts
 from .extraction.requirements import used_features
 from .uhat.attention import Heads, Request
 from .uhat.entries import Entries
 from .uhat.facts import DDMemoryError, Fact, Facts
 from .uhat.markers import without_markers
-from .uhat.numbers import ExactTables, FixedTables
+from .uhat.numbers import TableArithmetic
 from .uhat.tables import Table, Tables
 from .uhat.wording import reworded, with_verdict
 
@@ -48,7 +50,7 @@ class _Pass:
         self.network, self.facts = network, Facts(deadline)
         self.tables = tables = Tables(self.facts)
         fixed = network.fixed if network.numbers == "fixed" else None
-        self.numbers = FixedTables(tables, fixed) if fixed else ExactTables(tables)
+        self.numbers = TableArithmetic(tables, FixedScalars(FixedRules(fixed)) if fixed else Scalars())
         self.entries = Entries(network.inputs, used_features(network), tables)
         self.heads = Heads(tables, self.numbers.score, self.entries.choices)
 

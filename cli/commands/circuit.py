@@ -20,7 +20,7 @@ from ...models.circuits import serialization
 from ...models.circuits.circuit import Circuit, from_nodes
 from ...transformer import Transformer
 from ..options import Callback, Command, json_option, languages, limit_options, together
-from ..output import Status, note, say, say_json, verdict, visible
+from ..output import Status, note_letters, say, say_json, verdict, visible
 from .models import running_model
 
 _FILE_NAME = re.compile(r"-|.*[./\\].*|[a-z][\w-]*")
@@ -129,7 +129,7 @@ def formula(lang: Language, length: int, bits: int | None) -> Circuit:
     """
     made, sentence = lang.circuit(length, bits=bits), sentence_of(lang)
     if not (sentence.alphabet or sentence.props or sentence.logic == "ltltl"):
-        note(f"Over the letters {{{', '.join(sentence.letters[:30])}}}.")
+        note_letters(sentence.letters)
     return made
 
 

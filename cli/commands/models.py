@@ -13,7 +13,7 @@ from ...models.transformer.forward import ARITHMETICS
 from ...transformer import Transformer, load_model, network_of
 from ...translate.weights.targets import Target
 from ..options import Callback, Command, json_option, languages, limit_options, together
-from ..output import Status, display, note, say, say_json
+from ..output import Status, display, note_letters, say, say_json
 from .check import judge_words, word_options
 
 output_option = click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
@@ -71,7 +71,7 @@ def compile(lang: Language, output: str, target: str | None, max_length: int | N
     """
     model = lang.compile(target, max_length)
     if not (sentence_of(lang).alphabet or model.fields):
-        note(f"Over the letters {{{', '.join(model.alphabet[:30])}}}.")
+        note_letters(model.alphabet)
     write_model(model, output, as_json)
 
 

@@ -14,6 +14,7 @@ from ...logics.arguments import flag
 from ...logics.errors import UsageError, WordError
 from ...logics.limits import Limits
 from ...logics.sentence import Sentence
+from ...logics.wording import counted
 from ...logics.words.batch import Batch, Bools
 from ...logics.words.reading import read_word
 from ..recogniser import Recogniser
@@ -165,5 +166,5 @@ def _checked(rows: np.ndarray, inputs: int) -> Bools:
         )
         raise WordError(f"input bit {k} must be 0 or 1, not {shown}")
     if rows.shape[1] != inputs:
-        raise WordError(f"this circuit has {inputs} input bit{'s' * (inputs != 1)}, not {rows.shape[1]}")
+        raise WordError(f"this circuit has {counted(inputs, 'input bit')}, not {rows.shape[1]}")
     return ones

@@ -12,6 +12,7 @@ import re
 
 from ...logics.errors import ParseError, Place
 from ...logics.limits import Limits
+from ...logics.wording import counted
 from .gates import THRESHOLDS, Gate, Kind, Nodes
 from .size import allow_size
 
@@ -102,7 +103,7 @@ class _Reader:
         if arity is not None and len(arguments) != arity:
             why = ", one for each digit of its threshold" * (kind in THRESHOLDS)
             raise self._fault(
-                f"{name[1]} takes {arity} argument{'s' * (arity != 1)}{why}, but has {len(arguments)}", start
+                f"{name[1]} takes {counted(arity, 'argument')}{why}, but has {len(arguments)}", start
             )
         return Gate(kind, arguments, threshold)
 

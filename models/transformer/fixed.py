@@ -98,8 +98,9 @@ class Fixed(Arithmetic[Array]):
 
     def scoring(self, head: Head, x: Array) -> Scoring:
         queries, keys = (self.apply(part, x).astype(np.float64) for part in (head.query, head.key))
-        kind = "uniform" if head.is_uniform else head.kind
-        return Scoring(kind, head.mask, queries, keys, True, self.rules.score, self.rules.weigh)
+        return Scoring(
+            head.effective_kind, head.mask, queries, keys, True, self.rules.score, self.rules.weigh
+        )
 
     def attend(self, scoring: Scoring, values: Array) -> Array:
         bound = 4 * self.layout.size * (magnitude(values) + 1) * magnitude(self.rules.exponentials)

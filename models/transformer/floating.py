@@ -60,8 +60,9 @@ class Float64(Arithmetic[Array]):
         return result
 
     def scoring(self, head: Head, x: Array) -> Scoring:
-        kind = "uniform" if head.is_uniform else head.kind
-        return Scoring(kind, head.mask, self.apply(head.query, x), self.apply(head.key, x), False)
+        return Scoring(
+            head.effective_kind, head.mask, self.apply(head.query, x), self.apply(head.key, x), False
+        )
 
     def attend(self, scoring: Scoring, values: Array) -> Array:
         sums, totals = self.pool(scoring, values)

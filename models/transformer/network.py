@@ -50,6 +50,10 @@ class Head:
         constant = not set(reads.tolist()) & set(self.query.rows.tolist())
         return self.kind == "uniform" or (self.kind in ("soft", "average") and constant)
 
+    @property
+    def effective_kind(self) -> Kind:
+        return "uniform" if self.is_uniform else self.kind
+
 
 @dataclass(frozen=True, eq=False)
 class Attention:

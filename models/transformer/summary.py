@@ -13,8 +13,7 @@ _MOST_ROWS = 300
 
 
 def manner(head: Head) -> str:
-    kind = "uniform" if head.is_uniform else head.kind
-    return kind if head.mask == "none" else f"{kind}, {head.mask}"
+    return head.effective_kind + f", {head.mask}" * (head.mask != "none")
 
 
 def _writers(network: Network) -> list[tuple[str, Affine]]:

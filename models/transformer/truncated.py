@@ -135,10 +135,15 @@ class Truncated(Arithmetic[Array]):
         return np.array([[self.floats.standardise(v, norm.epsilon) for v in word] for word in x.tolist()])
 
     def scoring(self, head: Head, x: Array) -> Scoring:
-        kind = "uniform" if head.is_uniform else head.kind
         queries, keys = self.apply(head.query, x), self.apply(head.key, x)
         return Scoring(
-            kind, head.mask, queries, keys, True, self._truncated, lambda s: _each(self.floats.exp, s)
+            head.effective_kind,
+            head.mask,
+            queries,
+            keys,
+            True,
+            self._truncated,
+            lambda s: _each(self.floats.exp, s),
         )
 
     def attend(self, scoring: Scoring, values: Array) -> Array:

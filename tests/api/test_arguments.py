@@ -108,6 +108,12 @@ def test_what_is_no_word_is_a_word_error(recogniser, value):
             method(value)
 
 
+def test_from_torch_takes_only_modules():
+    pytest.importorskip("torch")
+    with pytest.raises(kamp.UsageError, match="not str"):
+        kamp.from_torch("encoder.pt", alphabet="ab")
+
+
 def test_returned_types_can_be_named():
     report = kamp.validate(NET, "#1 >= #0", 3)
     values = [

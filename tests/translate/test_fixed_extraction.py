@@ -150,7 +150,7 @@ def test_rarer_architectures(module, masks):
 
 @pytest.mark.parametrize(
     ("module", "options"),
-    [(fixed_to_foc, {"layers": 2, "value_width": 4, "norm": True}), (fixed_to_crasp, {"masked": True})],
+    [(fixed_to_foc, {"depth": 2, "value_width": 4, "norm": True}), (fixed_to_crasp, {"causal": True})],
 )
 def test_a_network_that_learnt_majority_reads_as_a_few_inequalities(module, options, monkeypatch):
     monkeypatch.undo()

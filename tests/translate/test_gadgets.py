@@ -46,7 +46,7 @@ def test_thresholds():
 
 def test_lookup_and_average():
     rows = [{"x": [10, 20, 60], "y": [index, 0, 0]} for index in (-4, 0, 1, 2, 7)]
-    assert outputs(lambda b: gadgets.lookup(b, b.field("x"), b.field("y"), "average"), rows) == [
+    assert outputs(lambda b: b.attend(b.field("x"), gadgets.nearest(b, b.field("y")), "average"), rows) == [
         10,
         10,
         20,

@@ -217,7 +217,8 @@ def test_a_wrong_description_or_a_changed_layer_is_caught():
         ({}, {"cls": torch.zeros(5)}, "vector of 6"),
         ({}, {"positions": torch.zeros(6, 4)}, "rows of 6"),
         ({}, {"positions": None, "periodic": True}, "needs a table"),
-        ({}, {"readout": "mean"}, "neither first nor last"),
+        ({}, {"readout": "mean"}, "choose from first, last"),
+        ({}, {"reference": 3}, "a module or a function"),
         ({"causal": True}, {"readout": "first"}, "sees no other"),
     ],
 )

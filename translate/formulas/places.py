@@ -1,6 +1,8 @@
-"""What the translations of LTL and C-RASP share: a formula read at a position that a term names."""
+"""What the translations of LTL and C-RASP to FO(M) share: a formula read at a position that a term names."""
 
 from __future__ import annotations
+
+from abc import ABC, abstractmethod
 
 from ...logics.common import TRUE, Connective, Formula, Implies, Linear, compare, conjoin, linear
 from ...logics.first_order import Exists, Forall, Index, LetterAt
@@ -25,7 +27,7 @@ def every(variable: Index, guard: Formula, body: Formula) -> Formula:
     return Forall(variable, body if guard is TRUE else Implies(guard, body))
 
 
-class Reading:
+class Reading(ABC):
     """A place is a variable, or the closed term at which the sentence is read, even in the empty word."""
 
     def __init__(self) -> None:
@@ -52,6 +54,6 @@ class Reading:
         result: Formula = yield self.operator(formula, place)
         return result
 
+    @abstractmethod
     def operator(self, formula: Formula, place: Linear) -> Recursion[Formula]:
         """The translation of what only one of the logics has."""
-        raise NotImplementedError

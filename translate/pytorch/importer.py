@@ -1,4 +1,4 @@
-"""A user's PyTorch encoder as a network. None is returned before it has matched PyTorch's own output."""
+"""A user's PyTorch encoder as a network. It is returned only once it has matched PyTorch's own output."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from ...grammar.options import read_alphabet
+from ...logics.arguments import one_of
 from ...logics.errors import ModelError, UnsupportedError, UsageError, whole_number
 from ...logics.predicates import Periodic
 from ...logics.words import found
@@ -56,6 +57,10 @@ def from_torch(
         _compare(network, lambda word: double(**double.tokenize([word], unchecked=True)), "float64")
         return network
 
+    if reference is not None and not callable(reference):
+        raise UsageError(f"reference is a module or a function of ids, not {type(reference).__name__}")
+    if readout is not None:
+        one_of(readout, ("first", "last"), "readout")
     if alphabet is None:
         raise UsageError("from_torch needs the alphabet: the letters in the order of their ids")
     letters = read_alphabet(alphabet)
@@ -169,7 +174,8 @@ class _Described:
 
 def _stock(module: object, kind: type[M], what: str) -> M:
     if not isinstance(module, kind):
-        raise UnsupportedError(f"{what} must be a torch.nn.{kind.__name__}, not {type(module).__name__}")
+        fault = UnsupportedError if isinstance(module, nn.Module) else UsageError
+        raise fault(f"{what} must be a torch.nn.{kind.__name__}, not {type(module).__name__}")
     if getattr(module, "max_norm", None) is not None:
         raise UnsupportedError(f"{what} has max_norm, which kamp's networks lack")
     return module

@@ -14,9 +14,9 @@ from typing import TypeAlias
 from ...models.circuits.arithmetic import sum_at_least
 from ...models.circuits.builder import ONE, ZERO, Wire, negation
 from ...models.transformer.network import Head, Mask
+from ...models.transformer.scalars import FixedScalars, Number, Scalars
 from .counting import counted
 from .positionwise import Stream
-from .scalars import FixedScalars, Number, Scalars
 from .selection import by_query, leaders, winners
 from .sums import TooMany, Vector, sums
 from .tables import Options, Table, cases, constant, gathered
@@ -41,7 +41,7 @@ class Pooling:
         self, tabulator: Tabulator, scalars: Scalars, head: Head, keys: list[Stream], values: list[Stream]
     ) -> None:
         self._tabulator, self._builder, self._scalars = tabulator, tabulator.builder, scalars
-        self._kind, self._mask = "uniform" if head.is_uniform else head.kind, head.mask
+        self._kind, self._mask = head.effective_kind, head.mask
         self._keys, self._values = [tabulator.vector(key) for key in keys], values
         self._bundles = self._bundled()
         self._pairs: dict[tuple[int, ...], list[Table]] = {}

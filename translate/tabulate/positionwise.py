@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from ...models.transformer.affine import Affine
 from ...models.transformer.network import FeedForward, Norm
-from .scalars import Number, Scalars
+from ...models.transformer.scalars import Number, Scalars
 from .tables import Table, cases, constant
 from .tabulator import Tabulator
 
@@ -85,7 +85,7 @@ class Positionwise:
         if norm is None:
             return x
         cost = 10 * self._scalars.cost * len(x)
-        standard = self._tabulator.map(lambda *v: self._scalars.standardise(norm, v), *x, cost=cost)
+        standard = self._tabulator.map(lambda *v: self._scalars.standardise(norm, [v])[0], *x, cost=cost)
         return self.apply(norm.output, self._tabulator.entries(standard))
 
     def _rows(self, affine: Affine) -> dict[int, _Row]:

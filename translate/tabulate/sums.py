@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from ...models.circuits.arithmetic import sum_bits
 from ...models.circuits.builder import Builder, Wire, negation
-from .scalars import Number
+from ...models.transformer.scalars import Number
 from .tables import Options
 from .tabulator import Tabulator
 

@@ -68,8 +68,3 @@ def average(b: Builder, value: Operand, mask: Mask = "none", kind: Kind = "avera
 def nearest(b: Builder, target: Operand, scale: Operand = 1) -> list[tuple[Operand, Operand]]:
     """The score 2tj − j² that is highest at the index nearest t. `target` is t·scale, for any scale > 0."""
     return [(signal(target) * 2, b.feature(Power(index=1))), (-signal(scale), b.feature(Power(index=2)))]
-
-
-def lookup(b: Builder, value: Operand, index: Operand, kind: Kind, mask: Mask = "none") -> Signal:
-    """The value at a whole index of the sequence. An index out of range gives that at the nearest end."""
-    return b.attend(value, nearest(b, index), kind, mask)

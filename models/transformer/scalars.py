@@ -1,4 +1,7 @@
-"""The arithmetic of each number type on single numbers, as the forward pass does it on arrays."""
+"""The arithmetic of each number type on single numbers, as the forward pass does it on arrays.
+
+The translations that run a network on tables of values, to circuits and to LTL, compute with these.
+"""
 
 from __future__ import annotations
 
@@ -9,11 +12,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ...logics.errors import UnsupportedError
-from ...models.transformer.arithmetic import Arithmetic
-from ...models.transformer.exact import Exact
-from ...models.transformer.fixed import Fixed, FixedRules
-from ...models.transformer.network import Network, Norm
-from ...models.transformer.truncated import Floats, Truncated
+from .arithmetic import Arithmetic
+from .exact import Exact
+from .fixed import Fixed, FixedRules
+from .network import Network, Norm
+from .truncated import Floats, Truncated
 
 Number: TypeAlias = Any
 """An int or a Fraction."""
@@ -59,7 +62,7 @@ class Scalars:
     def mean(self, total: Number, weight: Number) -> Number:
         return _plain(Fraction(total, weight))
 
-    def standardise(self, norm: Norm, x: Sequence[Number]) -> tuple[Number, ...]:
+    def standardise(self, norm: Norm, vectors: Sequence[Sequence[Number]]) -> list[tuple[Number, ...]]:
         raise UnsupportedError("layer norm takes a square root, so it cannot run over exact rationals")
 
 
@@ -73,7 +76,8 @@ class FixedScalars(Scalars):
         return self.sum(self.mean(x.numerator * self._rules.unit, x.denominator))
 
     def weight(self, x: Fraction) -> Number:
-        return int(self._rules.units(np.array([float(x)]))[0])
+        # Saturating first changes no result, and keeps a huge weight within the doubles.
+        return int(self._rules.units(np.array([float(self.sum(x))]))[0])
 
     def bias(self, x: Fraction) -> Number:
         return self.weight(x) * self._rules.unit
@@ -90,8 +94,8 @@ class FixedScalars(Scalars):
     def mean(self, total: Number, weight: Number) -> Number:
         return (2 * total + weight) // (2 * weight)
 
-    def standardise(self, norm: Norm, x: Sequence[Number]) -> tuple[Number, ...]:
-        return tuple(self._rules.standardise(norm, np.array([x]))[0].tolist())
+    def standardise(self, norm: Norm, vectors: Sequence[Sequence[Number]]) -> list[tuple[Number, ...]]:
+        return list(map(tuple, self._rules.standardise(norm, np.array(vectors, np.int64)).tolist()))
 
 
 class FloatScalars(Scalars):
@@ -115,8 +119,8 @@ class FloatScalars(Scalars):
     def mean(self, total: Number, weight: Number) -> Number:
         return _plain(self._floats.quotient(total, weight))
 
-    def standardise(self, norm: Norm, x: Sequence[Number]) -> tuple[Number, ...]:
-        return tuple(self._floats.standardise(x, norm.epsilon))
+    def standardise(self, norm: Norm, vectors: Sequence[Sequence[Number]]) -> list[tuple[Number, ...]]:
+        return [tuple(self._floats.standardise(x, norm.epsilon)) for x in vectors]
 
 
 def scalars_of(network: Network, arithmetic: Arithmetic[Any]) -> Scalars:

@@ -1,4 +1,4 @@
-"""The `SymbolicAutomaton` class, which `kamp.papers` offers."""
+"""The `SymbolicAutomaton` class."""
 
 from __future__ import annotations
 
@@ -6,23 +6,23 @@ from collections.abc import Iterable, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from .checker.decide import symbolic_automata
-from .defining import define
-from .language import TIMEOUT, Language, sentence_of
-from .logics.arguments import one_of
-from .logics.deadline import Deadline
-from .logics.display.displayed import Displayed
-from .logics.display.document import Document, Paragraph, Table
-from .logics.errors import UsageError
-from .logics.printing import show
-from .logics.sentence import Sentence
-from .logics.words.batch import Batch, Bools
-from .logics.words.found import present
-from .models.automata.symbolic import Edge, Nfa, State
-from .models.recogniser import Recogniser
+from ..checker.decide import symbolic_automata
+from ..defining import define
+from ..language import TIMEOUT, Language, sentence_of
+from ..logics.arguments import one_of
+from ..logics.deadline import Deadline
+from ..logics.display.displayed import Displayed
+from ..logics.display.document import Document, Paragraph, Table
+from ..logics.errors import UsageError
+from ..logics.printing import show
+from ..logics.sentence import Sentence
+from ..logics.words.batch import Batch, Bools
+from ..logics.words.found import present
+from ..models.automata.symbolic import Edge, Nfa, State
+from ..models.recogniser import Recogniser
 
 if TYPE_CHECKING:
-    from .checker.decide.answer import Answer
+    from ..checker.decide.answer import Answer
 
 
 class SymbolicAutomaton(Recogniser, Displayed):
@@ -56,7 +56,7 @@ class SymbolicAutomaton(Recogniser, Displayed):
     @classmethod
     def from_language(cls, language: Language | str, *, timeout: float | None = TIMEOUT) -> SymbolicAutomaton:
         """The minimal deterministic automaton of an LTLTL formula whose constraints each read one row."""
-        from .translate.ltltl_to_automaton import translate
+        from ..translate.ltltl_to_automaton import translate
 
         nfa = translate(sentence_of(language), Deadline(timeout))
         automaton = cls((), (), ())

@@ -1,4 +1,4 @@
-"""The `GeneralisedTransformer` class, which `kamp.papers` offers."""
+"""The `GeneralisedTransformer` class."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from .grammar.options import read_alphabet
-from .logics.errors import UsageError
-from .logics.limits import Limits
-from .logics.sentence import Sentence
-from .logics.words.batch import Batch, Bools
-from .models.circuits.circuit import Circuit
-from .models.papers.generalised import END, Generalised, GeneralLayer, Score
-from .models.recogniser import Recogniser, reader, spelled
-from .translate import generalised_to_circuit, generalised_to_normal_form
+from ..grammar.options import read_alphabet
+from ..logics.errors import UsageError
+from ..logics.limits import Limits
+from ..logics.sentence import Sentence
+from ..logics.words.batch import Batch, Bools
+from ..models.circuits.circuit import Circuit
+from ..models.papers.generalised import END, Generalised, GeneralLayer, Score
+from ..models.recogniser import Recogniser, reader, spelled
+from ..translate import generalised_to_circuit, generalised_to_normal_form
 
 
 class GeneralisedTransformer(Recogniser):

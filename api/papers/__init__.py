@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from os import PathLike
 
+from ..language import Language, sentence_of
+from ..logics.errors import UsageError, whole_number
+from ..logics.limits import Limits
+from ..models.circuits.circuit import Circuit
+from ..models.papers.number_sizes import NumberSizes, measure
+from ..models.papers.whole_word import WholeWordTransformer
+from ..models.transformer.forward import Run
+from ..transformer import Transformer, network_of
+from ..translate.prompts import circuit_evaluator
+from ..translate.prompts.advice import Prompted
 from .generalised import GeneralisedTransformer
-from .language import Language, sentence_of
-from .logics.errors import UsageError, whole_number
-from .logics.limits import Limits
-from .models.circuits.circuit import Circuit
-from .models.papers.number_sizes import NumberSizes, measure
-from .models.papers.whole_word import WholeWordTransformer
-from .models.transformer.forward import Run
 from .symbolic_automaton import SymbolicAutomaton
-from .transformer import Transformer, network_of
-from .translate.prompts import circuit_evaluator
-from .translate.prompts.advice import Prompted
 
 __all__ = [
     "CircuitEvaluator",
