@@ -32,7 +32,7 @@ class Explanation(Displayed):
         """Every stretch on which φ fails, if the formula is `G φ` or has such conjuncts."""
         return self._stretches.first()
 
-    def document(self, width: int) -> Document:
+    def _document(self, width: int) -> Document:
         """The part that matters, chosen to fit so many characters a line."""
         return [
             Heading(f"{self._verdict}: {self._places.whole()}", "good" if self.accepted else "bad"),
@@ -40,9 +40,6 @@ class Explanation(Displayed):
             *self._account.document(width),
             *self._stretches.document(),
         ]
-
-    def _document(self, width: int) -> Document:
-        return self.document(width)
 
     def to_json(self) -> dict[str, Any]:
         """Plain values for `json.dumps`. Rationals are strings, so that they stay exact."""
@@ -68,3 +65,8 @@ class Explanation(Displayed):
 
     def __bool__(self) -> bool:
         return self.accepted
+
+
+def document_of(explanation: Explanation, width: int) -> Document:
+    """For a report that quotes it."""
+    return explanation._document(width)

@@ -12,6 +12,7 @@ from ...logics.printing import abbreviate
 from ...logics.wording import counted, span
 from ...logics.words import found
 from ..decide.universe import describe
+from ..explain.explanation import document_of
 from .kinds import TITLES, length_bins
 from .plot import plot
 from .report import Counterexample, Report, Tally
@@ -126,7 +127,7 @@ def _counterexamples(report: Report, width: int, explained: int) -> Iterator[Blo
         formula, model = ("accepts", "rejects") if example.accepted else ("rejects", "accepts")
         word = clipped(_shown(report, example.word), _LONGEST_IN_HEADING)
         yield Heading(f"Why the formula {formula} {word}, which the model {model}")
-        yield from report.explain(k).document(width)[2:]  # Without its own heading and the formula.
+        yield from document_of(report.explain(k), width)[2:]  # Without its own heading and the formula.
 
 
 def _row(report: Report, example: Counterexample) -> list[str]:

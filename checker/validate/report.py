@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+from ...logics.arguments import file_path
 from ...logics.display.displayed import Displayed
 from ...logics.display.document import Document
-from ...logics.errors import UsageError
+from ...logics.errors import UsageError, whole_number
 from ...logics.files.text import FilePath
 from ...logics.files.writing import write_whole
 from ...logics.printing import abbreviate
@@ -120,7 +121,7 @@ class Report(Displayed):
         """Why the formula gives its verdict on `counterexamples[k]`."""
         from ..explain.build import explain
 
-        if not 0 <= k < len(self.counterexamples):
+        if whole_number(k, "k") >= len(self.counterexamples):
             raise UsageError(f"there is no counterexample {k}: the report has {len(self.counterexamples)}")
         return explain(self._sentence, read_word(self.counterexamples[k].word, self._sentence))
 
@@ -165,7 +166,7 @@ class Report(Displayed):
         """Write one HTML page that needs no script and no other file."""
         from ...logics.display.html import page
 
-        write_whole(path, page(f"kamp validate: {self.model}", self._repr_html_()))
+        write_whole(file_path(path, "an HTML page"), page(f"kamp validate: {self.model}", self._repr_html_()))
 
     def _document(self, width: int) -> Document:
         from .layout import document

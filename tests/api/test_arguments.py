@@ -12,6 +12,7 @@ COUNTING = kamp.define("#a > #b")
 NET = kamp.load_model("example:majority")
 CIRCUIT = kamp.Circuit.parse("X X AND & &1")
 EVALUATOR = papers.CircuitEvaluator(1)
+REPORT = kamp.validate(NET, "#1 >= #0", 3)
 EDGES = [("p", "x > 0", "p")]
 AUTOMATON = papers.SymbolicAutomaton(EDGES, "p", "p")
 PARTS = ("ab", lambda *given: given, [], bool)
@@ -49,6 +50,8 @@ CALLS = [
     (NET.inspect().save, "m.html"),
     (kamp.Circuit.parse, "X"),
     (CIRCUIT.serialize,),
+    (REPORT.explain,),
+    (REPORT.save, "r.html"),
     (papers.CircuitEvaluator, 1),
     (EVALUATOR.following, CIRCUIT),
     (EVALUATOR.following(CIRCUIT).advice, 2),
@@ -115,13 +118,12 @@ def test_from_torch_takes_only_modules():
 
 
 def test_returned_types_can_be_named():
-    report = kamp.validate(NET, "#1 >= #0", 3)
     values = [
         *(
             COUNTING.fooling_pair(),
             LANGUAGE.explain("a").violations[0],
-            report.total,
-            report.counterexamples[0],
+            REPORT.total,
+            REPORT.counterexamples[0],
         ),
         *(NET.inspect(), NET.disagreement(NET), EVALUATOR.following(CIRCUIT), papers.number_sizes([2])),
     ]

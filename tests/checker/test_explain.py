@@ -7,6 +7,7 @@ import pytest
 import kamp
 from kamp.checker import plain
 from kamp.checker.explain.build import explain
+from kamp.checker.explain.explanation import document_of
 from kamp.checker.explain.justification import Justification
 from kamp.checker.explain.truth_table import operands
 from kamp.logics import temporal as t
@@ -39,7 +40,7 @@ def test_the_table_is_that_of_the_plain_evaluator():
         assert json.loads(json.dumps(explanation.to_json()))["accepted"] == plain.holds(
             sentence.formula, word
         )
-        assert max(map(len, to_text(explanation.document(60), 60).splitlines())) <= 60
+        assert max(map(len, to_text(document_of(explanation, 60), 60).splitlines())) <= 60
 
 
 def test_marked_cells_force_the_verdict():
@@ -82,7 +83,7 @@ def test_first_order_accounts_agree_with_the_plain_evaluator(logic):
         facts = json.loads(json.dumps(explanation.to_json()))
         assert facts["accepted"] == plain.holds(sentence.formula, word)
         assert facts.get("steps") or facts["counts"][0] == {"term": "n", "value": word.size}
-        assert max(map(len, to_text(explanation.document(60), 60).splitlines())) <= 60
+        assert max(map(len, to_text(document_of(explanation, 60), 60).splitlines())) <= 60
 
 
 def test_counts_witnesses_and_tallies():

@@ -8,6 +8,7 @@ import pytest
 import kamp
 from kamp.checker import membership, plain
 from kamp.checker.explain.build import explain
+from kamp.checker.explain.explanation import document_of
 from kamp.logics.common import compare, linear
 from kamp.logics.crasp import PrefixCount
 from kamp.logics.display.text import to_text
@@ -22,7 +23,7 @@ def checked_facts(sentence, word):
     explanation = explain(sentence, word)
     facts = json.loads(json.dumps(explanation.to_json()))
     assert facts["accepted"] == plain.accepts(sentence, word)
-    assert max(map(len, to_text(explanation.document(50), 50).splitlines())) <= 50
+    assert max(map(len, to_text(document_of(explanation, 50), 50).splitlines())) <= 50
     return facts
 
 
