@@ -22,10 +22,18 @@ _NEGATIVE_START = re.compile(r"-(?:[\d.(]|[^-].*[<>=])")
 
 
 class Command(click.Command):
-    """Takes `-1 2 3` and `-x > 0` as arguments, where Click would look for an option."""
+    """Takes `-1 2 3` and `-x > 0` as arguments, where Click would look for an option.
+
+    It refuses a FILE option that is given twice, where Click would pass over the first file.
+    """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, [" " + arg if _NEGATIVE_START.match(arg) else arg for arg in args])
+        args = [" " + arg if _NEGATIVE_START.match(arg) else arg for arg in args]
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for option in given:
+            if option.metavar == "FILE" and given.count(option) > 1 and not ctx.resilient_parsing:
+                ctx.fail(f"{option.opts[-1]} is given more than once.")
+        return super().parse_args(ctx, args)
 
 
 class LanguageArgument(click.Argument):

@@ -4,9 +4,12 @@ import json
 import tempfile
 from pathlib import Path
 
-import torch
-
 import kamp
+
+try:
+    import torch
+except ImportError:
+    raise SystemExit("This example needs PyTorch. In kamp's folder: pip install '.[torch]'") from None
 
 majority = kamp.define("#a > #b")
 VOCAB = ["a", "b", "BOS"]

@@ -4,7 +4,10 @@ import kamp
 
 majority = kamp.define("#a > #b")
 
-trained = kamp.train(majority, seed=0)
+try:
+    trained = kamp.train(majority, seed=0)
+except kamp.UnsupportedError as error:  # PyTorch is not installed.
+    raise SystemExit(error) from None
 print("trained:  ", trained.notes["accuracy"])
 
 quantised = trained.quantize(bits=8)

@@ -10,11 +10,14 @@ It has one mask for all heads too. `load` takes causal models without layer norm
 import itertools
 import math
 
-import torch
-from transformer_lens.config import TransformerBridgeConfig
-from transformer_lens.model_bridge import TransformerBridge
-
 import kamp
+
+try:
+    import torch
+    from transformer_lens.config import TransformerBridgeConfig
+    from transformer_lens.model_bridge import TransformerBridge
+except ImportError:
+    raise SystemExit("In kamp's folder, first: pip install '.[torch]' 'transformer_lens>=4.5'") from None
 
 MAX_LENGTH = 12
 

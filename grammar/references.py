@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+import warnings
 from dataclasses import replace
 
-from ..logics.errors import UsageError
+from ..logics.errors import KampWarning, UsageError
 from ..logics.sentence import Sentence
 from . import catalog
 from .definitions import Definitions, read_definitions, unknown_name
@@ -37,6 +38,9 @@ def find_sentence(
     elif reference := _FILE.fullmatch(name):
         sentence = _from_file(reference["path"], reference["name"], with_predicates(Scope(), predicates))
     else:
+        if name.isidentifier() and len(name) > 2 and name in catalog.names() and name not in (alphabet or ()):
+            message = f"{name} was read as a letter. For the catalogue's language, write catalog:{name}."
+            warnings.warn(message, KampWarning, stacklevel=4)
         scope = with_predicates(definitions.scope, predicates)
         return replace(definitions, scope=scope, alphabet=alphabet or definitions.alphabet).read(
             Source(text), logic

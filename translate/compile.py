@@ -15,11 +15,12 @@ from ..logics.first_order import Binder
 from ..logics.graph import postorder
 from ..logics.printing import abbreviate
 from ..logics.sentence import TITLES, Logic, Sentence
+from ..logics.temporal import Step, Sweep
 from ..models.transformer.network import Network
 from .weights.targets import Target
 
 _CONSTRUCTIONS: dict[Logic, tuple[str, tuple[Target, ...]]] = {
-    "ltl": ("ltl_to_transformer", ("uhat", "masked-uhat", "ahat", "softmax")),
+    "ltl": ("ltl_to_transformer", ("masked-uhat", "uhat", "ahat", "softmax")),
     "ltltl": ("ltl_to_transformer", ("uhat", "masked-uhat", "ahat", "softmax")),
     "foc": ("foc_to_transformer", ("softmax", "ahat")),
     "crasp": ("crasp_to_transformer", ("ahat", "softmax")),
@@ -31,6 +32,7 @@ MAX_NODES = 100_000
 """Distinct subformulas and terms. The width has a limit too, but that is met only while building."""
 
 _NOTED = 2000
+_FAR = 20
 
 
 def compile_sentence(sentence: Sentence, target: str | None, max_length: int | None) -> Network:
@@ -45,7 +47,7 @@ def compile_sentence(sentence: Sentence, target: str | None, max_length: int | N
         raise LimitError(f"the formula has over {MAX_NODES:,} parts, which is the limit for compiling")
     [source] = aligned([sentence])
     source = replace(source, props=sentence.props or bool(sentence.numeric_fields or sentence.text_fields))
-    target = target or _CONSTRUCTIONS[source.logic][1][0]
+    target = target or _default_target(source)
     if target not in _CONSTRUCTIONS[source.logic][1]:
         source = _without_counting(source, target)
     module = import_module(f".{_CONSTRUCTIONS[source.logic][0]}", __package__)
@@ -57,6 +59,16 @@ def compile_sentence(sentence: Sentence, target: str | None, max_length: int | N
         }
     notes = {"formula": f"{sentence.logic}: {abbreviate(sentence.formula, _NOTED)}", "target": target}
     return replace(network, lengths=lengths, notes=notes | dict(network.notes))
+
+
+def _default_target(sentence: Sentence) -> Target:
+    """A masked network is smaller and can be read back, but it takes a layer for each step of a distance."""
+    distances = (
+        node.steps if isinstance(node, Step) else node.high or 0
+        for node in postorder(sentence.formula)
+        if isinstance(node, Step | Sweep)
+    )
+    return "uhat" if max(distances, default=0) > _FAR else _CONSTRUCTIONS[sentence.logic][1][0]
 
 
 def _without_counting(sentence: Sentence, target: str) -> Sentence:

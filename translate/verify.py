@@ -45,6 +45,10 @@ class _Subject:
     given: Network
 
     @property
+    def noun(self) -> str:
+        return "the quantised network" if self.network.numbers == "fixed" else "the network"
+
+    @property
     def title(self) -> str:
         fixed = self.network.fixed if self.network.numbers == "fixed" else None
         if fixed is None:
@@ -153,15 +157,15 @@ def _answer(subject: _Subject, sentence: Sentence, min_length: int, outcome: Out
     if outcome.word is None:
         words = "word" + f" of length {min_length} or more" * bool(min_length)
         if outcome.complete:
-            claim = f"the network and the language agree on every {words}."
+            claim = f"{subject.noun} and the language agree on every {words}."
             return Verification("yes", alphabet=letters, remarks=(claim,))
-        claim = f"checked up to length {checked}, and so far the network is right on every {words}."
+        claim = f"checked up to length {checked}, and so far {subject.noun} is right on every {words}."
         return Verification("unknown", None, checked, alphabet=letters, remarks=(claim, *why))
     word = list(outcome.word)
     accepted, right = bool(verdicts(subject.network, [word])[0]), bool(accepts_words(sentence, [word])[0])
     if accepted == right:
         raise AssertionError(f"a fault in kamp: the network is right on the counterexample {word!r}")
-    remarks = [f"the network wrongly {'accepts' if accepted else 'rejects'} {name(word, letters)}."]
+    remarks = [f"{subject.noun} wrongly {'accepts' if accepted else 'rejects'} {name(word, letters)}."]
     if not outcome.complete:
         remarks += [f"It may not be a shortest such word: there is none up to length {checked}.", *why]
     if (most := subject.given.lengths[subject.given.numbers]) is not None and len(word) > most:

@@ -27,7 +27,9 @@ def drawing(path: str | os.PathLike[str]) -> Iterator[Figure]:
     try:
         from matplotlib.figure import Figure
     except ImportError:
-        raise UnsupportedError("a plot needs matplotlib. In kamp's folder: pip install '.[plot]'") from None
+        raise UnsupportedError(
+            "a plot needs matplotlib: pip install matplotlib, or in kamp's folder pip install '.[plot]'"
+        ) from None
     figure = Figure(dpi=150, layout="constrained")
     yield figure
     with writing(path) as stream:

@@ -20,6 +20,7 @@ from ..words.texts import read_trace
 from .json_lines import is_json_lines, read_json_lines, read_label
 from .text import FilePath, name_of, read_text
 
+_GLANCE = 100
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
@@ -99,6 +100,7 @@ def _read_plain(rows: list[str], name: str, sentence: Sentence) -> Batch:
     rows = [row.strip() for row in rows]
     if (traces := _read_traces(rows, letters)) is not None:
         return traces
+    _warn_of_label_column(rows, name, letters)
     if not has_tokens(rows, letters):
         return LetterBatch.from_texts(rows, letters)
     if _single_characters("\n".join(rows)):
@@ -126,6 +128,19 @@ def _single_characters(text: str) -> bool:
     codes = np.frombuffer(text.replace("\n", " ").encode(), np.uint8)
     inked = codes > ord(" ")
     return bool(codes.min(initial=255) >= ord(" ") and not (inked[1:] & inked[:-1]).any())
+
+
+def _warn_of_label_column(rows: list[str], name: str, letters: Sequence[str]) -> None:
+    """A table of words and labels, with or without a header, would pass for a list of longer words."""
+    for mark in (mark for mark in "\t,;" if mark not in "".join(letters)):
+        cells = [row.split(mark) for row in rows[1:_GLANCE] or rows if mark in row or len(row) > 1]
+        if cells and all(len(row) == 2 and read_label(row[1]) is not None for row in cells):
+            warnings.warn(
+                f"{name} looks like a table of words and labels, but {mark!r} and the label were read as "
+                "part of each word. Give the labels in a file of their own, with --labels, or use JSON Lines.",
+                KampWarning,
+                stacklevel=4,
+            )
 
 
 def _warn_of_glued_letters(batch: LetterBatch, name: str, letters: Sequence[str]) -> None:

@@ -14,6 +14,7 @@ from .letters import LetterBatch, TraceBatch
 
 _GLANCE = 4096
 _OPERATORS = re.compile("[XFGYOH]+")
+_RUN = re.compile(r"(.+)\^[0-9]+")
 _CONSTANTS = {"TRUE": "true", "tt": "true", "FALSE": "false", "ff": "false"}
 _SEPARATORS = re.compile(r"""[,;|&"'\[\]{}]""")
 
@@ -29,7 +30,11 @@ def warn_of_near_misses(sentence: Sentence, batches: Iterable[Batch]) -> None:
         for letter in sentence.mentioned
         if letter not in glanced and not any(batch.holds(letter).any() for batch in worded)
     ]
-    message = _broken_trace(sentence, glanced) or _separator_as_letter(sentence, worded, glanced)
+    message = (
+        _broken_trace(sentence, glanced)
+        or _run_as_letter(sentence, worded[0], glanced)
+        or _separator_as_letter(sentence, worded, glanced)
+    )
     if missing and message is None:
         message = _first_miss(missing, sentence, worded)
     if message is not None:
@@ -59,6 +64,22 @@ def _broken_trace(sentence: Sentence, glanced: set[str]) -> str | None:
     marks = {"{", ","}
     if marks <= set("".join(glanced)) and marks.isdisjoint("".join(sentence.letters)):
         return "braces and commas were read as letters. A trace is sets and nothing else: {a,b} {} {b}"
+    return None
+
+
+def _run_as_letter(sentence: Sentence, first: LetterBatch | TraceBatch, glanced: set[str]) -> str | None:
+    """Reports shorten a long word to its runs, as in `a^16 b^15`, which is not how a word is read."""
+    if "^" in "".join(sentence.letters):
+        return None
+    texts = sorted(glanced)
+    if "^" in glanced and isinstance(first, LetterBatch) and first.lengths[0] < _GLANCE:
+        texts.append("".join(first.tokens()))
+    for run in filter(None, map(_RUN.fullmatch, texts)):
+        if run[1] in sentence.letters:
+            return (
+                f"{_short(run[0])!r} was not read as a run of {run[1]!r}. Write the word out in full; "
+                "--json prints counterexamples that way."
+            )
     return None
 
 

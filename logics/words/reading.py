@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from io import IOBase
@@ -11,7 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..errors import WordError
+from ..errors import KampWarning, WordError
 from ..limits import MAX_WORD_LENGTH, allow_length
 from ..sentence import Sentence
 from ..spelling import quote
@@ -31,6 +32,8 @@ def read_word(word: object, sentence: Sentence) -> Batch:
     option = isinstance(word, str) and _OPTION_FOR.get(os.path.splitext(word[-9:])[1].lower())
     if option and os.path.isfile(str(word)):
         raise WordError(f"{word} is a file: give it with {option}")
+    if option and len(str(word).split()) == 1 and "." not in "".join(sentence.letters):
+        warnings.warn(f"there is no file {word}, so that was read as a word", KampWarning, stacklevel=2)
     [batch] = read_words([word], sentence)
     if len(batch) != 1:
         raise WordError(f"expected one word, not {len(batch)}")
@@ -113,6 +116,8 @@ def _classify(word: Any, sentence: Sentence) -> tuple[_Form, Any]:
         return ("tokens", split_word(word, sentence.letters)) if trace is None else ("trace", trace)
     if isinstance(word, bytes | bytearray | Set | IOBase):
         raise WordError(f"a word is {_FORMS}, not {type(word).__name__}")
+    if hasattr(word, "detach") and hasattr(word, "numpy"):  # A tensor of PyTorch, which is not imported here.
+        word = word.detach().cpu().numpy()
     if isinstance(word, range):
         allow_length(len(word[: MAX_WORD_LENGTH + 1]))
     if isinstance(word, Iterator | range):
@@ -122,7 +127,7 @@ def _classify(word: Any, sentence: Sentence) -> tuple[_Form, Any]:
     if has_fields:
         one_text = isinstance(word, list | tuple) and len(sentence.columns) == 1 and word
         return "table", {sentence.columns[0]: word} if one_text and isinstance(word[0], str) else word
-    if getattr(word, "ndim", None) == 1 and hasattr(word, "tolist") and word.dtype.kind in "UTOiu":
+    if getattr(word, "ndim", None) == 1 and getattr(getattr(word, "dtype", None), "kind", "?") in "UTOiu":
         word = word.tolist()
     if isinstance(word, list | tuple):
         if all(isinstance(letter, str) for letter in word):

@@ -79,7 +79,8 @@ def _library(task: str) -> Iterator[Any]:
         import transformers
     except ImportError:
         raise UnsupportedError(
-            "a Hugging Face model needs PyTorch and transformers. In kamp's folder: pip install '.[torch]'"
+            "a Hugging Face model needs PyTorch and transformers: pip install torch transformers, "
+            "or in kamp's folder pip install '.[torch]'"
         ) from None
     logging = transformers.utils.logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()

@@ -13,9 +13,9 @@ SCALES = [1, Fraction(1, 10**30), 10**30]
 def test_compare_has_no_layers(scale):
     model = kamp.Transformer(compare.build())
     values = [v * scale for v in (-1, 0, 2)]
-    series = [{"a": [], "b": []}, *({"a": [a, c], "b": [b, -c]} for a, b, c in product(values, repeat=3))]
+    series = [{"x": [], "y": []}, *({"x": [a, c], "y": [b, -c]} for a, b, c in product(values, repeat=3))]
     assert model.depth == 0
-    assert model.accepts_many(series).tolist() == kamp.define("a > b").accepts_many(series).tolist()
+    assert model.accepts_many(series).tolist() == kamp.define("catalog:compare").accepts_many(series).tolist()
 
 
 @pytest.mark.parametrize("scale", SCALES)

@@ -1,4 +1,4 @@
-"""COMPARE: a > b in the first row of a series of pairs, with no layers at all."""
+"""COMPARE: x > y in the first row of a series of pairs, with no layers at all."""
 
 from __future__ import annotations
 
@@ -9,5 +9,5 @@ from ..weights.builder import Builder
 
 def build() -> Network:
     """The read-out does all the work. Comparing rationals of unbounded size is already outside AC⁰."""
-    b = Builder(Inputs((), ("a", "b")))
-    return b.build(b.field("a") - b.field("b"), "first", {"exact": None}, empty_word=False)
+    b = Builder(Inputs((), ("x", "y")))
+    return b.build(b.field("x") - b.field("y"), "first", {"exact": None}, empty_word=False)

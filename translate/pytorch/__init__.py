@@ -5,4 +5,6 @@ from ...logics.errors import UnsupportedError
 try:
     import torch  # noqa: F401
 except ImportError:
-    raise UnsupportedError("this needs PyTorch. In kamp's folder: pip install '.[torch]'") from None
+    raise UnsupportedError(
+        "this needs PyTorch: pip install torch, or in kamp's folder pip install '.[torch]'"
+    ) from None

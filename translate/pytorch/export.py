@@ -155,6 +155,9 @@ class TorchTransformer(nn.Module):
         logits = self.readout(self.final_norm(x[torch.arange(len(x)), at]))[:, 0]
         return torch.where(sizes > 0, logits, 1.0 if self._network.empty_word else -1.0)
 
+    def accepts(self, word: object, *, unchecked: bool = False) -> bool:
+        return bool(self.accepts_many([word], unchecked=unchecked)[0])
+
     @torch.no_grad()
     def accepts_many(self, words: Iterable[object], *, unchecked: bool = False) -> Bools:
         """The verdicts, worked out a few words at a time."""
