@@ -145,14 +145,21 @@ def class_sizes(classes: Classes, batch: Batch) -> Iterator[Ints]:
             yield np.bincount(cells, minlength=len(lengths) * len(classes)).reshape(len(lengths), -1).T
             continue
         sizes = np.zeros((len(classes), len(lengths)), np.int64)
-        filled = slice(None) if lengths.all() else lengths > 0  # reduceat cannot sum an empty stretch.
-        offsets, kind = starts[filled] - starts[0], np.min_scalar_type(batch.longest)
+        edges = np.append(starts - starts[0], len(block))
+        limbs, below = edges >> 6, (np.uint64(1) << (edges & 63).astype(np.uint64)) - np.uint64(1)
         for number in range(len(classes) - 1):
-            members = block == number
-            if members.any():
-                sizes[number, filled] = np.add.reduceat(members.view(np.uint8), offsets, dtype=kind)
+            sizes[number] = np.diff(_count_before(block == number, limbs, below))
         sizes[-1] = lengths - sizes.sum(axis=0)
         yield sizes
+
+
+def _count_before(members: Bools, limbs: Ints, below: NDArray[np.uint64]) -> Ints:
+    """How many members precede each place, which is given as a group of 64 and a mask of its lower bits."""
+    packed = np.packbits(members, bitorder="little")
+    bits = np.concatenate((packed, np.zeros(8 + -len(packed) % 8, np.uint8))).view("<u8")
+    counts = np.bitwise_count(bits)
+    before: Ints = (np.cumsum(counts, dtype=np.int64) - counts)[limbs] + np.bitwise_count(bits[limbs] & below)
+    return before
 
 
 def _class_numbers(classes: Classes, batch: Batch) -> NDArray[Any]:

@@ -30,7 +30,7 @@ from ...logics.words.numbers import (
 )
 from .windows import Stretch, Window, covered, doubling_sums, group, running_sums, two_sides
 
-CHUNK = 1 << 15
+CHUNK = 1 << 16
 
 _TASK = "evaluating this constraint exactly"
 _TINY = 2.0**-1000
@@ -131,7 +131,7 @@ class Inequality:
             for weight, offset, width in windows:
                 terms.append((weight, part.values[offset : offset + len(out) + width - 1], width))
         sums = ((weight, running_sums(values, width)) for weight, values, width in terms)
-        left, right = two_sides(sums)
+        left, right = two_sides(sums, self._scratch.view(np.int64)[: len(out)])
         if form.floor:
             left, right = left - right, form.floor
         if form.between:  # No total equals the threshold, so each lies on one side of it.

@@ -137,7 +137,7 @@ def _warn_of_label_column(rows: list[str], name: str, letters: Sequence[str]) ->
         if cells and all(len(row) == 2 and read_label(row[1]) is not None for row in cells):
             warnings.warn(
                 f"{name} looks like a table of words and labels, but {mark!r} and the label were read as "
-                "part of each word. Give the labels in a file of their own, with --labels, or use JSON Lines.",
+                "part of each word. Give the labels in their own file, with --labels, or use JSON Lines.",
                 KampWarning,
                 stacklevel=4,
             )

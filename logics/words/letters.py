@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -39,9 +40,9 @@ class LetterBatch(Batch):
         return cls(codes, tuple(map(str, code)), lengths)
 
     @classmethod
-    def from_texts(cls, texts: Sequence[str], letters: Collection[str]) -> LetterBatch:
-        """Each text split as `split_word` splits it."""
-        joined = "".join(texts)
+    def from_texts(cls, texts: Sequence[str], letters: Collection[str], joined: str = "") -> LetterBatch:
+        """Each text split as `split_word` splits it. A caller that has `joined` them saves that work."""
+        joined = joined or "".join(texts)
         if joined.isascii() and '"' not in joined and all(len(letter) == 1 for letter in letters):
             codes = np.frombuffer(joined.encode("ascii"), np.uint8)
             if codes.min(initial=255) > ord(" "):
@@ -112,6 +113,8 @@ class TraceBatch(Batch):
 
 
 def _lengths(words: Sequence[Collection[object]]) -> Ints:
+    with suppress(ValueError):  # Lengths under 256 are collected faster as bytes.
+        return np.frombuffer(bytearray(map(len, words)), np.uint8).astype(np.int64)
     lengths = np.fromiter(map(len, words), np.int64, len(words))
     allow_length(lengths.max(initial=0))
     return lengths

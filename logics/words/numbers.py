@@ -75,9 +75,9 @@ class Scaled(Numbers):
 
     def peak(self) -> int:
         """A bound, at least 1, on the magnitude of the integers."""
-        # Read without a sign, a negative number is larger than any other. If there is none, one pass does.
-        if (largest := int(self.values.view(np.uint64).max(initial=1))) < INT64_LIMIT:
-            return largest
+        # The OR of them all is less than twice the largest, unless one is negative. It takes one quick pass.
+        if (union := int(np.bitwise_or.reduce(self.values))) >= 0:
+            return union | 1
         return max(int(self.values.max(initial=1)), -int(self.values.min(initial=0)))
 
 

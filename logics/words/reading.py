@@ -93,8 +93,8 @@ def _plain_letters(words: list[Any], sentence: Sentence) -> LetterBatch | None:
     if sentence.numeric_fields or sentence.text_fields:
         return None
     with suppress(TypeError):
-        if "{" not in "".join(words):
-            return LetterBatch.from_texts(words, sentence.letters)
+        if "{" not in (joined := "".join(words)):
+            return LetterBatch.from_texts(words, sentence.letters, joined)
     with suppress(TypeError):
         if set(map(type, words)) <= {list, tuple}:
             return LetterBatch.from_tokens(words)
