@@ -114,7 +114,9 @@ def load(path: str | os.PathLike[str], predicates: Predicates | None = None) -> 
         ) from None
     except KeyError as error:
         raise FileError(f"{name} is damaged: {error} is missing or unknown") from None
-    except (ModelError, ValueError, TypeError, RecursionError) as error:
+    except TypeError as error:
+        raise FileError(f"{name} is damaged: an entry of its header has the wrong type ({error})") from None
+    except (ModelError, ValueError, RecursionError) as error:
         raise FileError(f"{name} is damaged: {error}") from None
 
 

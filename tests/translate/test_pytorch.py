@@ -237,4 +237,5 @@ def test_other_norms_are_refused_by_name():
 def test_a_missing_extra_names_its_install_command():
     script = "import sys; sys.modules['torch'] = None; import kamp.translate.pytorch.export"
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "UnsupportedError: this needs PyTorch. In kamp's folder: pip install '.[torch]'" in result.stderr
+    advice = "pip install torch, or in kamp's folder pip install '.[torch]'"
+    assert f"UnsupportedError: this needs PyTorch: {advice}" in result.stderr
