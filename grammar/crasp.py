@@ -8,7 +8,7 @@ from ..logics.errors import ParseError
 from ..logics.graph import Recursion
 from ..logics.temporal import Letter
 from .positions import PositionReader
-from .reader import error, parts, unquote
+from .reader import error, parts
 from .scope import Scope
 from .syntax import Syntax
 
@@ -18,10 +18,8 @@ class CraspReader(PositionReader):
 
     def summand(self, tree: Syntax, scope: Scope) -> Recursion[Linear]:
         match tree.data, parts(tree):
-            case "letter_count", [token]:
-                return linear(
-                    PrefixCount(Letter(self.letter(unquote(token, scope, skip=len("#")), tree, scope)))
-                )
+            case "letter_count", _:
+                return linear(PrefixCount(Letter(self.prefixed_letter(tree, scope))))
             case "count", [_, body]:
                 return linear(PrefixCount((yield self.read(self.formula, body, scope))))
             case "name", [name]:

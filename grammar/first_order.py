@@ -11,7 +11,7 @@ from ..logics import first_order as fo
 from ..logics.common import Formula, Length, Linear, linear
 from ..logics.errors import ParseError, Place, SortError
 from ..logics.graph import Recursion, each, postorder
-from .reader import OtherLogicError, Reader, error, number, parts, relation, unquote
+from .reader import OtherLogicError, Reader, error, number, parts, relation
 from .scope import Scope
 from .syntax import Syntax
 
@@ -53,8 +53,8 @@ class _FirstOrderReader(Reader):
     def atom(self, tree: Syntax, scope: Scope) -> Recursion[Formula]:
         result: Formula
         match tree.data, parts(tree):
-            case "letter_at", [token, at]:
-                letter = self.letter(unquote(token, scope, skip=len("Q_")), tree, scope)
+            case "letter_at", [_, at]:
+                letter = self.prefixed_letter(tree, scope)
                 result = fo.LetterAt(letter, (yield self.read(self.position, at, scope)))
             case "mod", [token, at]:
                 modulus, residue = (int(number(token, scope, text)) for text in re.findall(r"-?\d+", token))
@@ -87,8 +87,8 @@ class _FirstOrderReader(Reader):
                 return linear(Length())
             case "name", [name]:
                 return self.variable(fo.Rational if self.logic == "foc" else fo.Index, name, scope)
-            case "letter_count", [token]:
-                return linear(fo.letter_count(self.letter(unquote(token, scope, skip=len("#")), tree, scope)))
+            case "letter_count", _:
+                return linear(fo.letter_count(self.prefixed_letter(tree, scope)))
             case "count", [_, name, body]:
                 index, [inside] = yield self.bind_index(name, [body], scope)
                 return linear(fo.Count(index, inside))

@@ -22,9 +22,10 @@ class PositionReader(Reader):
             case "name":
                 self.refuse_glued(tree, scope, quote(first))
                 result = Letter(self.letter(first.value, tree, scope))
-            case "letter" | "string":
-                name = unquote(first, scope, skip=len("Q_") if tree.data == "letter" else 0)
-                result = Letter(self.letter(name, tree, scope))
+            case "letter":
+                result = Letter(self.prefixed_letter(tree, scope))
+            case "string":
+                result = Letter(self.letter(unquote(first, scope), tree, scope))
             case "number" if first.isdigit():
                 constant = {"0": ", or false for the constant", "1": ", or true for the constant"}.get(
                     first, ""

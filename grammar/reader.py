@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import warnings
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,7 +26,7 @@ from ..logics.common import (
     Relation,
     linear,
 )
-from ..logics.errors import FormulaError, LimitError, ParseError, SortError
+from ..logics.errors import FormulaError, KampWarning, LimitError, ParseError, SortError
 from ..logics.graph import Recursion, each, run
 from ..logics.limits import MAX_DIGITS
 from ..logics.numerals import parse_decimal, too_long
@@ -101,7 +102,8 @@ class Reader:
                 raise LimitError(f"the definitions expand more than {MAX_EXPANSIONS} times, the limit")
             inner = macro.scope
             if arguments:
-                inner = replace(inner, table=None, visible=0, outer=inner)
+                parameters = inner.parameters.union(macro.parameters)
+                inner = replace(inner, table=None, visible=0, outer=inner, parameters=parameters)
             for parameter, argument in zip(macro.parameters, arguments, strict=True):
                 inner = self._with_macro(inner, parameter, argument)
             if macro not in self._trees:
@@ -180,6 +182,26 @@ class Reader:
             alphabet = ", ".join(self.alphabet[:30]) + ", ..." * (len(self.alphabet) > 30)
             raise error(f"the letter {quote(name)} is not in the alphabet ({alphabet})", at, scope)
         return name
+
+    def prefixed_letter(self, tree: Syntax, scope: Scope) -> str:
+        """The letter of `Q_a` or `#a`, which no `let` replaces."""
+        token = parts(tree)[0]
+        prefix = "#" if token.startswith("#") else "Q_"
+        name = unquote(token, scope, skip=len(prefix))
+        if not token.endswith('"'):
+            start, escaped = f"{token} is about the letter {name}, not the", prefix + quote(name)
+            if name in scope.parameters:
+                reason = f"{start} parameter: pass the whole test or count, or write {escaped} for the letter"
+                raise error(reason, tree, scope)
+            if prefix == "#" and is_abbreviation(name, scope):
+                advice = f"Count a formula with #[...], or write {escaped} for the letter."
+                warnings.warn(f"{scope.source.place(tree)}: {start} let. {advice}", KampWarning, stacklevel=2)
+        return self.letter(name, tree, scope)
+
+
+def is_abbreviation(name: str, scope: Scope) -> bool:
+    """Whether the name is a parameter, or that of a `let` without any."""
+    return isinstance(macro := scope.look_up(name), Macro) and not macro.parameters
 
 
 def parts(tree: Syntax) -> list[Any]:

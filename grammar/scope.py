@@ -30,7 +30,8 @@ class Scope:
     """An immutable mapping of names, and the text being read.
 
     A scope and its extension share one table, of which each sees the first `visible` entries, so
-    a chain of ten thousand definitions takes linear time.
+    a chain of ten thousand definitions takes linear time. `parameters` are those of the `let`s
+    in whose bodies the point lies.
     """
 
     source: Source = field(default_factory=lambda: Source(""))
@@ -38,6 +39,7 @@ class Scope:
     table: dict[str, tuple[int, Meaning]] | None = None
     visible: int = 0
     outer: Scope | None = None
+    parameters: frozenset[str] = frozenset()
 
     def look_up(self, name: str) -> Meaning | None:
         scope: Scope | None = self

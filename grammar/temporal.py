@@ -6,7 +6,7 @@ import re
 from fractions import Fraction
 from typing import ClassVar
 
-from lark import Token
+from lark import Token, Tree
 
 from ..logics import temporal as t
 from ..logics.common import FALSE, RELATIONS, TRUE, And, Compare, Formula, Linear, linear
@@ -14,7 +14,7 @@ from ..logics.graph import Recursion, each
 from ..logics.sentence import Logic
 from ..logics.spelling import OPERATOR, SUPERSCRIPTS, backtick
 from .positions import PositionReader
-from .reader import OtherLogicError, error, number, parts, relation, unquote
+from .reader import OtherLogicError, error, is_abbreviation, number, parts, relation, unquote
 from .scope import Scope
 from .syntax import Syntax
 
@@ -100,7 +100,7 @@ class LtltlReader(LtlReader):
                 return linear(t.Field(self.field_name(tree, scope)))
             case "cell", [_, row]:
                 offset = yield self.whole_number(row, scope, "an offset")
-                return linear(t.Field(self.field_name(tree, scope), offset, offset))
+                return linear(t.Field((yield self._indexed(tree, scope)), offset, offset))
             case "call", ["sum" | "avg" as function, window]:
                 field: t.Field = yield self.read(self._window, window, scope)
                 return linear(field) * Fraction(1, field.last - field.first + 1 if function == "avg" else 1)
@@ -117,7 +117,22 @@ class LtltlReader(LtlReader):
         first, last = yield each(self.whole_number(row, scope, "an offset") for row in parts(tree)[1:])
         if first > last:
             raise error(f"the window {first}..{last} is in the wrong order", tree, scope)
-        return t.Field(self.field_name(tree, scope), first, last)
+        return t.Field((yield self._indexed(tree, scope)), first, last)
+
+    def _indexed(self, tree: Syntax, scope: Scope) -> Recursion[str]:
+        """The field of `x[1]` or `x[0..6]`, where x may be a parameter or a `let` that stands for one."""
+        name = parts(tree)[0]
+        if not is_abbreviation(name, scope):
+            return self.field_name(tree, scope)
+        field: str | None = yield self.read(self._bare_field, Tree("name", [name]), scope)
+        if field is None:
+            hint = f"write {backtick(name)} for a field of that name"
+            raise error(f"only a field takes an offset, and {name} stands for more: {hint}", tree, scope)
+        return field
+
+    def _bare_field(self, tree: Syntax, scope: Scope) -> Recursion[str | None]:
+        yield from ()
+        return self.field_name(tree, scope) if tree.data in ("name", "backticked") else None
 
 
 def _link(left: Linear | str, symbol: Token, right: Linear | str, scope: Scope) -> Formula:

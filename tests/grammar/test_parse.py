@@ -21,6 +21,11 @@ import kamp
         ("let answered(p, q) = G(p -> F q) in answered(a & b, X c)", "ltl: G(a & b -> F X c)"),
         ("let a = X a in let a = a & a in a", "ltl: X a & X a"),
         ("let spread = high - low in G(2*spread > .5e1)", "ltltl: G(2*high - 2*low > 5)"),
+        ("let up(x) = x[1] > x in up(y) & up(`a b`)", "ltltl: y[1] > y & `a b`[1] > `a b`"),
+        ("let s(x) = sum(x[0..2]) in let t(v) = s(v) in t(y) > x[1]", "ltltl: sum(y[0..2]) > x[1]"),
+        ("let x = y in x[1] > `x`[1]", "ltltl: y[1] > x[1]"),
+        ('let f(x) = x U Q_"x" in f(a)', "ltl: a U x"),
+        ("foc: let a = #a in a > 1 & exists p. Q_a(p)", "foc: #a > 1 & (exists p. Q_a(p))"),
         ("G -x > 0", "ltltl: G(-x > 0)"),
         ('"rain" ≠ `the sky`[−1] & `wet`', 'ltltl: `the sky`[-1] != "rain" & wet'),
         ("1 < 2", "ltltl: F true"),
@@ -73,6 +78,11 @@ def test_readings(text, printed):
         ("@(i % 0 = 1)", 1, 5, "division by zero"),
         ("@(j = 1)", 1, 3, "made of i, n"),
         ("let f(p) = p in f(a, b)", 1, 17, "defined as f(p)"),
+        ("let d = x[1] - x in d[1] > d", 1, 21, "only a field takes an offset"),
+        ("let up(x) = x[1] > x in up(2*y)", 1, 13, "only a field takes an offset"),
+        ("let two(x) = #x = 2 in two(a)", 1, 14, "not the parameter"),
+        ("let has(x) = exists p. Q_x(p) in has(a)", 1, 24, 'write Q_"x"'),
+        ("let f(x) = let g(y) = y U Q_{x} in g(b) in f(a)", 1, 27, "not the parameter"),
         ("fom: exists i. i < n/2", 1, 20, "integers"),
         ("exists n. Q_a(n)", 1, 8, "n is the length"),
         ("exists>2 p. Q_a(p)", 1, 7, "=, <= or >="),
@@ -87,6 +97,12 @@ def test_errors_name_the_place_and_the_cause(text, line, column, message):
         kamp.define(text)
     assert message in raised.value.reason
     assert (raised.value.place.line, raised.value.place.column) == (line, column)
+
+
+@pytest.mark.parametrize("tag", ["", "fom:", "crasp:"])
+def test_counting_the_name_of_a_let_warns(tag):
+    with pytest.warns(kamp.KampWarning, match="#f is about the letter f, not the let"):
+        assert not kamp.define(f"{tag} let f = a | b in #f > 0").accepts("ab")
 
 
 @pytest.mark.parametrize(
