@@ -198,7 +198,7 @@ def _letter_numbers(classes: Classes, batch: Batch) -> NDArray[Any]:
 
 
 def _not_one_letter(batch: Batch, at: int, fault: str) -> WordError:
-    word = f"word {np.searchsorted(batch.starts, at, side='right')}, " if len(batch) > 1 else ""
+    word = f"word {batch.word_at(at)}, " if len(batch) > 1 else ""
     return WordError(
         f"{word}position {batch.index[at]}: {fault}, but foc needs one letter a position. "
         "fom does not: tag the formula with `fom:`."

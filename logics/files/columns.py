@@ -17,8 +17,8 @@ import pyarrow.compute as pc
 from ..errors import KampWarning
 from ..numerals import format_number
 from ..words.batch import Bools
-from ..words.cells import BadCell, as_text
-from ..words.columns import CodedColumn, Column, ListColumn
+from ..words.cells import as_text
+from ..words.columns import CodedColumn, Column, ListColumn, convert_parts
 from ..words.numbers import Numbers, concatenate
 from .arrow import Cells, empty, equal_to, from_texts, to_numpy
 
@@ -88,13 +88,7 @@ class TextColumn(Column):
         return (text for cells in self._blocks for text in pc.unique(cells).to_pylist())
 
     def _each(self, convert: Callable[[Cells], T]) -> list[T]:
-        converted: list[T] = []
-        try:
-            for cells in self._blocks:
-                converted.append(convert(cells))
-        except BadCell as bad:
-            raise BadCell(self._starts[len(converted)] + bad.row, bad.reason) from None
-        return converted
+        return convert_parts(self._blocks, convert)
 
 
 def _folded(cells: Cells) -> Cells:

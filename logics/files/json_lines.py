@@ -156,7 +156,7 @@ def _join(entries: Sequence[_Entry], sentence: Sentence) -> TableBatch:
     joined = join_tables((entry.word for entry in entries), sentence)
 
     def locate(row: int) -> str:
-        word = int(np.searchsorted(joined.starts, row, side="right")) - 1
+        word = joined.word_at(row)
         return f"row {row - joined.starts[word]} (line {entries[word].line})"
 
     return TableBatch(joined.columns, joined.lengths, locate)

@@ -149,9 +149,9 @@ def _warn_of_glued_letters(batch: LetterBatch, name: str, letters: Sequence[str]
         return
     glued = re.compile(f"[{re.escape(''.join(letters))}]{{2,}}")
     for token in filter(glued.fullmatch, batch.symbols):
-        word = np.searchsorted(batch.starts, batch.holds(token).argmax(), side="right")
+        line = batch.word_at(int(batch.holds(token).argmax())) + 1
         warnings.warn(
-            f"{name}, line {word}: {token[:40]!r} was read as one letter, because line "
+            f"{name}, line {line}: {token[:40]!r} was read as one letter, because line "
             f"{(batch.lengths > 1).argmax() + 1} has white space and all lines are split the same way.",
             KampWarning,
             stacklevel=4,

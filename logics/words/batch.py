@@ -46,6 +46,10 @@ class Batch(ABC):
             index -= np.repeat(self.starts, self.lengths)
         return index
 
+    def word_at(self, position: int) -> int:
+        """The word, counted from 0, to which a position of the batch belongs."""
+        return int(np.searchsorted(self.starts, position, side="right")) - 1
+
     @abstractmethod
     def holds(self, letter: str) -> Bools:
         """By position: whether the letter, proposition or Boolean column holds."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate, chain
@@ -18,6 +18,7 @@ from .cells import BadCell, as_boolean, as_number, as_text, refusal, show
 from .numbers import INT64_LIMIT, Floats, Numbers, Scaled, concatenate, from_fractions
 
 T = TypeVar("T")
+Part = TypeVar("Part", bound=Sized)
 
 
 class Column(ABC):
@@ -244,13 +245,18 @@ class _JoinedColumn(Column):
         return chain.from_iterable(part.texts() for part in self._parts)
 
     def _each(self, convert: Callable[[Column], T]) -> list[T]:
-        converted: list[T] = []
-        try:
-            for part in self._parts:
-                converted.append(convert(part))
-        except BadCell as bad:
-            raise BadCell(self._starts[len(converted)] + bad.row, bad.reason) from None
-        return converted
+        return convert_parts(self._parts, convert)
+
+
+def convert_parts(parts: Sequence[Part], convert: Callable[[Part], T]) -> list[T]:
+    """Each part of a column, converted. The row of a `BadCell` counts from the start of the first."""
+    converted: list[T] = []
+    try:
+        for part in parts:
+            converted.append(convert(part))
+    except BadCell as bad:
+        raise BadCell(sum(map(len, parts[: len(converted)])) + bad.row, bad.reason) from None
+    return converted
 
 
 def join_columns(columns: Iterable[Column]) -> Column:

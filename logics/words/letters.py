@@ -79,7 +79,7 @@ class LetterBatch(Batch):
         if not foreign.any():
             return None
         at = int(foreign.argmax())
-        word = int(np.searchsorted(self.starts, at, side="right")) - 1
+        word = self.word_at(at)
         return word, at - int(self.starts[word]), self.symbols[self.codes[at]]
 
 
@@ -108,7 +108,7 @@ class TraceBatch(Batch):
         """The word, the position in it, and the first proposition that is not in the alphabet."""
         for name, (at, *_) in self._where.items():
             if name not in alphabet:
-                return int(np.searchsorted(self.starts, at, side="right")) - 1, int(self.index[at]), name
+                return self.word_at(at), int(self.index[at]), name
         return None
 
 

@@ -18,8 +18,6 @@ from .frames import read_column, read_columns
 from .near_miss import warn_if_length_was_meant
 from .numbers import Numbers
 
-__all__ = ["BadCell", "Column", "TableBatch", "join_tables", "read_table", "resolve"]
-
 T = TypeVar("T")
 
 _LISTED = 30

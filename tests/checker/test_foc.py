@@ -211,6 +211,8 @@ def test_a_position_holds_one_letter():
     assert accepts(sentence, TraceBatch([[{"a", "c"}, set(), {"b"}], [{"a"}]])).tolist() == [True, False]
     with pytest.raises(WordError, match="position 1: both 'a' and 'b'"):
         accepts(sentence, TraceBatch([[{"a"}, {"a", "b"}]]))
+    with pytest.raises(WordError, match="word 2, position 0: both"):
+        accepts(sentence, TraceBatch([[{"a"}], [], [{"a", "b"}]]))
     with pytest.raises(WordError, match="position 0: no letter"):
         accepts(replace(sentence, alphabet=("a", "b")), TraceBatch([[set()]]))
 
