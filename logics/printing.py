@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 
 from .common import Formula
-from .first_order import Variable
+from .first_order import LetterAt, Variable
 from .graph import Node, postorder
 from .layout import Operand, Piece, lay_out
 from .notations import NOTATIONS, Notation, Style
@@ -65,5 +65,6 @@ def _names(root: Node) -> dict[Node, str]:
         for child in node.children:
             written[child] += written[node]
     taken = {node.name for node in nodes if isinstance(node, Letter | Field | TextCompare | Variable)}
+    taken |= {node.letter for node in nodes if isinstance(node, LetterAt)}
     fresh = (name for k in count(1) if (name := f"f{k}") not in taken)
     return dict(zip(reversed(named), fresh, strict=False))

@@ -43,7 +43,7 @@ def sides(node: Compare, batch: Batch, position: int) -> tuple[Fraction, Fractio
     """The two values that are compared at a position of the batch; None if an offset leaves its word."""
     if not 0 <= position < batch.size:
         return None
-    word = int(np.searchsorted(batch.starts, position, side="right")) - 1
+    word = batch.word_at(position)
     back, ahead = _reach(_fields(node))
     if not back <= position - int(batch.starts[word]) < int(batch.lengths[word]) - ahead:
         return None
