@@ -26,6 +26,11 @@ def _is(data: object, module: str, *names: str) -> bool:
 
 def read_column(data: Any) -> Column | None:
     """None unless the data is a sequence of cells with one dimension."""
+    if _is(data, "torch", "Tensor"):
+        try:
+            data = data.detach().cpu().numpy()
+        except TypeError:
+            raise WordError(f"a tensor of {data.dtype} cannot be read: convert it with .float()") from None
     if isinstance(data, list | tuple):
         return ListColumn(data)
     if isinstance(data, np.ndarray):

@@ -32,7 +32,7 @@ def warn_of_near_misses(sentence: Sentence, batches: Iterable[Batch]) -> None:
     ]
     message = (
         _broken_trace(sentence, glanced)
-        or _run_as_letter(sentence, worded[0], glanced)
+        or _run_as_letter(sentence, worded, glanced)
         or _separator_as_letter(sentence, worded, glanced)
     )
     if missing and message is None:
@@ -67,13 +67,15 @@ def _broken_trace(sentence: Sentence, glanced: set[str]) -> str | None:
     return None
 
 
-def _run_as_letter(sentence: Sentence, first: LetterBatch | TraceBatch, glanced: set[str]) -> str | None:
+def _run_as_letter(sentence: Sentence, batches: Sequence[Batch], glanced: set[str]) -> str | None:
     """Reports shorten a long word to its runs, as in `a^16 b^15`, which is not how a word is read."""
     if "^" in "".join(sentence.letters):
         return None
     texts = sorted(glanced)
-    if "^" in glanced and isinstance(first, LetterBatch) and first.lengths[0] < _GLANCE:
-        texts.append("".join(first.tokens()))
+    for batch in batches if "^" in glanced else ():
+        word = batch.word_at(int(batch.holds("^").argmax()))
+        if isinstance(batch, LetterBatch) and batch.lengths[word] < _GLANCE:
+            texts.append("".join(batch.tokens(word)))
     for run in filter(None, map(_RUN.fullmatch, texts)):
         if run[1] in sentence.letters:
             return (

@@ -116,8 +116,6 @@ def _classify(word: Any, sentence: Sentence) -> tuple[_Form, Any]:
         return ("tokens", split_word(word, sentence.letters)) if trace is None else ("trace", trace)
     if isinstance(word, bytes | bytearray | Set | IOBase):
         raise WordError(f"a word is {_FORMS}, not {type(word).__name__}")
-    if hasattr(word, "detach") and hasattr(word, "numpy"):  # A tensor of PyTorch, which is not imported here.
-        word = word.detach().cpu().numpy()
     if isinstance(word, range):
         allow_length(len(word[: MAX_WORD_LENGTH + 1]))
     if isinstance(word, Iterator | range):
@@ -127,7 +125,9 @@ def _classify(word: Any, sentence: Sentence) -> tuple[_Form, Any]:
     if has_fields:
         one_text = isinstance(word, list | tuple) and len(sentence.columns) == 1 and word
         return "table", {sentence.columns[0]: word} if one_text and isinstance(word[0], str) else word
-    if getattr(word, "ndim", None) == 1 and getattr(getattr(word, "dtype", None), "kind", "?") in "UTOiu":
+    # The type of a PyTorch tensor has no kind.
+    kind = getattr(getattr(word, "dtype", None), "kind", "O")
+    if getattr(word, "ndim", None) == 1 and hasattr(word, "tolist") and kind in "UTOiu":
         word = word.tolist()
     if isinstance(word, list | tuple):
         if all(isinstance(letter, str) for letter in word):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import dask.array
 import pytest
 import torch
 
@@ -15,6 +16,7 @@ import kamp
         (["equiv", "parity", "catalog:first"], "catalog:parity"),
         (["check", "#1 > #0", "0^47 1^48"], "not read as a run"),
         (["explain", "F a", "a^16"], "not read as a run"),
+        (["check", "F a", "ab", "a^16"], "not read as a run"),
         (["check", "G(a -> F b)", "missing.txt"], "there is no file missing.txt"),
         (["check", "G x > 0", "--csv", "bad.csv", "--csv", "good.csv"], "--csv is given more than once"),
         (["check", "F a", "--words", "one", "--words=other"], "--words is given more than once"),
@@ -41,6 +43,14 @@ def test_tensors():
     assert kamp.define("x + x[1] <= 0.3").accepts(
         torch.tensor([0.1, 0.2], dtype=torch.float64, requires_grad=True)
     )
+
+
+def test_other_arrays_are_read_or_refused():
+    assert kamp.define("x = 0.1").accepts({"x": torch.tensor([0.1], requires_grad=True)})
+    with pytest.raises(kamp.WordError, match="bfloat16"):
+        kamp.define("x > 0").accepts(torch.ones(1, dtype=torch.bfloat16))
+    with pytest.raises(kamp.WordError, match="is no word"):
+        kamp.define("#1 > #0").accepts(dask.array.ones(3, dtype=int))
 
 
 def test_help(cli):
